@@ -1,0 +1,22 @@
+//! Turns a plan for each kernel argument into the WGSL of its accessors: fetches, surface functions, loads and stores.
+//!
+//! The code itself lives in `shaders/`. Range checks, offsets, narrow stores and split memory exist only there.
+//! Nothing here knows of a device.
+
+mod accessor;
+mod binding;
+mod hardware;
+mod numbers;
+mod plan;
+mod program;
+mod template;
+mod tile;
+
+pub(crate) use accessor::{Accessor, Handle, Role};
+pub(crate) use binding::{Binding, SamplerPlan, Slot};
+pub(crate) use hardware::Hardware;
+pub(crate) use numbers::Numbers;
+pub(crate) use plan::{Access, FetchPath, FetchPlan, Form, Purpose, Repairs};
+pub(crate) use program::{Fault, Instance, Program, ProgramBuilder};
+pub(crate) use template::{Variables, is_builtin_in_use};
+pub(crate) use tile::{Encoding, TileFormat, view_dimension};

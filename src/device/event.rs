@@ -1,0 +1,93 @@
+//! Points in the stream that can be waited for and timed.
+
+use std::time::{Duration, Instant};
+
+use wgpu::BufferUsages;
+
+use super::{Device, Staging, Ticket};
+use crate::Result;
+
+/// A point in a device's stream, from [`Device::record_event`].
+#[doc(alias = "hipEvent_t", alias = "cudaEvent_t", alias = "cl_event")]
+pub struct Event {
+    device: Device,
+    ticket: Ticket,
+    time: Time,
+}
+
+enum Time {
+    Device(Staging),
+    Host(Instant),
+}
+
+impl Device {
+    /// Marks the end of the work so far.
+    ///
+    /// On an adapter without timestamps this waits for that work, and takes the host's time.
+    #[doc(alias = "hipEventRecord", alias = "cudaEventRecord")]
+    pub fn record_event(&self) -> Result<Event> {
+        let (context, mut stream) = (self.context(), self.stream());
+        if !context.capabilities.features.contains(wgpu::Features::TIMESTAMP_QUERY) {
+            let ticket = stream.seal()?;
+            drop(stream);
+            ticket.wait(context)?;
+            return Ok(Event { device: self.clone(), ticket, time: Time::Host(Instant::now()) });
+        }
+        let descriptor = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 1 };
+        let query_set = context.catch("making a timer", || context.device.create_query_set(&descriptor))?;
+        let resolved = context.buffer("timestamp", 8, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC)?;
+        let staging = stream.download(8, |stream, staging| {
+            let encoder = stream.encoder();
+            let timestamp_writes = Some(wgpu::ComputePassTimestampWrites {
+                query_set: &query_set,
+                beginning_of_pass_write_index: None,
+                end_of_pass_write_index: Some(0),
+            });
+            drop(encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes }));
+            encoder.resolve_query_set(&query_set, 0..1, &resolved, 0);
+            encoder.copy_buffer_to_buffer(&resolved, 0, staging, 0, 8);
+            Ok(())
+        })?;
+        Ok(Event { device: self.clone(), ticket: stream.seal()?, time: Time::Device(staging) })
+    }
+}
+
+impl Event {
+    /// Whether the work before the event has finished.
+    #[doc(alias = "hipEventQuery", alias = "cudaEventQuery")]
+    pub fn is_done(&self) -> Result<bool> {
+        self.device.is_done(&self.ticket)
+    }
+
+    /// Waits for the work before the event, and reports a launch that failed.
+    #[doc(alias = "hipEventSynchronize", alias = "cudaEventSynchronize")]
+    pub fn wait(&self) -> Result<()> {
+        self.device.wait(&self.ticket)
+    }
+
+    /// Waits for both events, and returns the time from `start` to this one, or zero if `start` is later.
+    #[doc(alias = "hipEventElapsedTime", alias = "cudaEventElapsedTime")]
+    pub fn elapsed_since(&self, start: &Self) -> Result<Duration> {
+        self.device.check_owns(&start.device, "the start event")?;
+        start.wait()?;
+        self.wait()?;
+        let context = self.device.context();
+        let ticks = |staging: &Staging, ticket| {
+            staging.read(context, ticket, |bytes| bytemuck::pod_read_unaligned::<u64>(&bytes[..8]))
+        };
+        Ok(match (&start.time, &self.time) {
+            (Time::Device(first), Time::Device(last)) => {
+                let elapsed = ticks(last, &self.ticket)?.saturating_sub(ticks(first, &start.ticket)?);
+                Duration::from_secs_f64(elapsed as f64 * f64::from(context.queue.get_timestamp_period()) * 1e-9)
+            }
+            (Time::Host(first), Time::Host(last)) => last.saturating_duration_since(*first),
+            _ => unreachable!("a device has one kind of clock"),
+        })
+    }
+}
+
+impl std::fmt::Debug for Event {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Event").field("done", &self.ticket.is_done()).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,31 @@
+//! The adapter, the ordered stream of commands, and the caches. Turns wgpu's failures into [`Error`](crate::Error).
+
+mod adapter;
+mod budget;
+mod cache;
+mod capabilities;
+mod context;
+mod event;
+mod fault;
+mod handle;
+mod options;
+mod pacing;
+mod pieces;
+mod pipeline;
+mod staging;
+mod stream;
+
+pub use budget::MemoryInfo;
+pub(crate) use budget::{Reclaim, Reservation};
+pub(crate) use cache::Cache;
+pub use capabilities::Capabilities;
+pub(crate) use context::Context;
+pub use context::Statistics;
+pub use event::Event;
+pub use handle::Device;
+pub use options::DeviceOptions;
+pub(crate) use pacing::Work;
+pub(crate) use pieces::Pieces;
+pub(crate) use pipeline::{Bound, Pipeline};
+pub(crate) use staging::Staging;
+pub(crate) use stream::{SCRATCH_BYTES, SMALL_UPLOAD_BYTES, Stream, Ticket};

@@ -1,0 +1,113 @@
+//! Compiles programs, and caches the pipelines by their source.
+
+use std::borrow::Cow;
+use std::num::NonZeroU64;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use parking_lot::Mutex;
+
+use super::Cache;
+use super::context::Context;
+use super::pacing::Paces;
+use crate::access::{Binding, Program, SamplerPlan};
+use crate::{Error, Result};
+
+/// What one binding of a dispatch refers to.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Bound {
+    /// A buffer, and the offset and size of the bound part.
+    Buffer(wgpu::Buffer, u64, Option<NonZeroU64>),
+    Texture(wgpu::TextureView),
+    Sampler(SamplerPlan),
+}
+
+pub(crate) struct Pipeline {
+    pub program: Program,
+    pub(super) raw: wgpu::ComputePipeline,
+    pub(super) layout: wgpu::BindGroupLayout,
+    pub(super) paces: Mutex<Paces>,
+}
+
+#[derive(Default)]
+pub(super) struct Pipelines {
+    by_source: Cache<(String, Vec<Binding>), Arc<Pipeline>>,
+    pub compiled: AtomicU64,
+}
+
+impl Context {
+    pub fn pipeline(&self, program: Program) -> Result<Arc<Pipeline>> {
+        let key = (program.source.clone(), program.bindings.clone());
+        self.pipelines.by_source.get_or_make(key, |_| {
+            log::trace!("compiling:\n{}", program.source);
+            self.check_bindings(&program.bindings)?;
+            let pipeline = self.catch("compiling a kernel", || self.compile(program))?;
+            self.pipelines.compiled.fetch_add(1, Relaxed);
+            Ok(Arc::new(pipeline))
+        })
+    }
+
+    fn compile(&self, program: Program) -> Pipeline {
+        let entries: Vec<_> = (0..)
+            .zip(&program.bindings)
+            .map(|(binding, kind)| wgpu::BindGroupLayoutEntry {
+                binding,
+                visibility: wgpu::ShaderStages::COMPUTE,
+                ty: kind.wgpu(),
+                count: None,
+            })
+            .collect();
+        let layout =
+            self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+        let pipeline_layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label: None,
+            bind_group_layouts: &[Some(&layout)],
+            immediate_size: if program.immediate { program.block_words * 4 } else { 0 },
+        });
+        let raw = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: None,
+            layout: Some(&pipeline_layout),
+            module: &self.shader_module(&program),
+            entry_point: Some(Program::ENTRY),
+            compilation_options: Default::default(),
+            cache: None,
+        });
+        Pipeline { program, raw, layout, paces: Mutex::default() }
+    }
+
+    /// The one place where naga's run-time checks are dropped, each on its own evidence.
+    #[expect(unsafe_code)]
+    fn shader_module(&self, program: &Program) -> wgpu::ShaderModule {
+        let checks = wgpu::ShaderRuntimeChecks {
+            bounds_checks: program.has_unchecked_indexes,
+            force_loop_bounding: false,
+            ..wgpu::ShaderRuntimeChecks::checked()
+        };
+        let source = wgpu::ShaderSource::Wgsl(Cow::Borrowed(&program.source));
+        // SAFETY: accessors keep each index inside its argument, which the launch has checked to lie inside its
+        // bindings, and the bounds checks stay on if the user's code indexes anything itself. Every loop ends: ours
+        // have constant bounds, and `lang` adds a counter to each of the user's that it cannot prove finite.
+        unsafe {
+            self.device.create_shader_module_trusted(wgpu::ShaderModuleDescriptor { label: None, source }, checks)
+        }
+    }
+
+    fn check_bindings(&self, bindings: &[Binding]) -> Result<()> {
+        let limits = &self.capabilities.limits;
+        let uniforms = limits.max_dynamic_uniform_buffers_per_pipeline_layout;
+        let kinds = [
+            ("storage buffer", limits.max_storage_buffers_per_shader_stage),
+            ("uniform buffer", limits.max_uniform_buffers_per_shader_stage.min(uniforms)),
+            ("texture", limits.max_sampled_textures_per_shader_stage),
+            ("storage texture", limits.max_storage_textures_per_shader_stage),
+            ("sampler", limits.max_samplers_per_shader_stage),
+        ];
+        for (kind, limit) in kinds {
+            let needed = bindings.iter().filter(|binding| binding.kind() == kind).count() as u32;
+            if needed > limit {
+                return Err(Error::TooManyBindings { kind, needed, limit });
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,98 @@
+//! How the elements of an output are dealt out to invocations. `shaders/map.wgsl` is the code that follows it.
+
+use super::entry::entry_point;
+use crate::Format;
+use crate::access::{Hardware, Instance, ProgramBuilder};
+use crate::desc::Strides;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Schedule {
+    group: [u32; 2],
+    /// The runs of one invocation along x and y. They lie a workgroup apart, so that neighbours store side by side.
+    runs: [u32; 2],
+    /// The elements in a run: the fewest that fill whole words.
+    run: u32,
+    /// Some row does not start on a word.
+    shifts: bool,
+    /// Some row does not start or end on a word, so its first or last run is stored in part.
+    ragged: bool,
+}
+
+impl Schedule {
+    /// The schedule for `sizes` elements of `format`, at `strides` in a linear form or else in a tiled one.
+    ///
+    /// An invocation with a loop is long already, and gets one element.
+    pub fn new(format: Format, sizes: [u32; 3], strides: Option<Strides>, has_loops: bool) -> Self {
+        let bytes = u64::from(format.bytes());
+        let size = [u64::from(sizes[0]) * bytes, sizes[1].into(), sizes[2].into()];
+        let element_alignment = 1 << bytes.trailing_zeros().min(2);
+        let row_alignment = strides.map_or(4, |strides| strides.alignment(size, 4));
+        let merges = strides.is_some() && !has_loops && row_alignment >= element_alignment;
+        let run = if merges { 4 / element_alignment as u32 } else { 1 };
+        let shifts = run > 1 && row_alignment < 4;
+
+        let mut runs = if has_loops { 1 } else { (16 / format.bytes()).clamp(2, 4) };
+        let mut group = if sizes[1] == 1 { [128, 1] } else { [16, 8] };
+        // TUNE
+        let tune =
+            std::env::var("TF_TUNE").ok().map(|s| s.split(',').map(|n| n.parse::<u32>().unwrap()).collect::<Vec<_>>());
+        let mut layout = if sizes[1] == 1 { [runs, 1] } else { [1, runs] };
+        if let Some(t) = tune {
+            if sizes[1] == 1 {
+                runs = t[2] * t[3];
+                group = [t[0] * t[1], 1];
+                layout = [runs, 1];
+            } else {
+                group = [t[0], t[1]];
+                layout = [t[2], t[3]];
+            }
+        }
+        Self { group, runs: layout, run, shifts, ragged: shifts || !sizes[0].is_multiple_of(run) }
+    }
+
+    /// Whether each store is of whole words, given that the elements are aligned.
+    pub fn stores_whole_words(&self) -> bool {
+        self.run > 1 && !self.ragged
+    }
+
+    pub fn workgroups(&self, [width, height, depth]: [u32; 3]) -> [u32; 3] {
+        let runs = if width == 0 { 0 } else { width.div_ceil(self.run) + u32::from(self.shifts) };
+        [runs.div_ceil(self.group[0] * self.runs[0]), height.div_ceil(self.group[1] * self.runs[1]), depth]
+    }
+
+    /// The entry point that fills `output` with the bits that the function `element` gives for each position,
+    /// after the statements of `prologue`.
+    pub fn entry_point(
+        &self,
+        builder: &mut ProgramBuilder<'_>,
+        hardware: &Hardware,
+        mut output: Instance,
+        format: Format,
+        prologue: &str,
+        element: &str,
+    ) -> String {
+        let run_bytes = self.run * format.bytes();
+        output
+            .variables
+            .set("element", element)
+            .set("has_loops", builder.has_loops)
+            .set("group_x", self.group[0])
+            .set("group_y", self.group[1])
+            .set("runs_x", self.runs[0])
+            .set("runs_y", self.runs[1])
+            .set("run", self.run)
+            .set("merges", self.run > 1)
+            .set("run_words", run_bytes / 4)
+            .set("run_units", run_bytes * self.run / 4)
+            .set("shifts", self.shifts)
+            .set("ragged", self.ragged);
+        entry_point(
+            builder,
+            hardware,
+            &output,
+            [self.group[0], self.group[1], 1],
+            "",
+            &format!("{prologue}$map(tf_group, tf_local);"),
+        )
+    }
+}

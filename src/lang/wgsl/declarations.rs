@@ -1,0 +1,197 @@
+//! Finds the parameters among a module's declarations, and the attributes that make a function an entry point.
+
+use std::fmt;
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use super::lexer::Tokens;
+use super::module::{Edit, Replacement};
+use crate::access::{Handle, is_builtin_in_use};
+use crate::lang::Diagnostic;
+use crate::{Format, ImageType, Scalar};
+
+/// A module-scope variable that a launch gives a value by name.
+#[derive(Clone, Debug)]
+pub(crate) struct Parameter {
+    pub name: String,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Kind {
+    Handle(Handle),
+    /// A texture that the module keeps bound between launches.
+    Reference(Format),
+    Sampler,
+    /// A uniform scalar or vector, which travels in the argument block.
+    Value(Format),
+    /// Any other uniform.
+    Uniform {
+        bytes: u32,
+    },
+    /// A plain storage variable, with the least that it must be bound to.
+    Storage {
+        writable: bool,
+        bytes: u32,
+    },
+}
+
+impl Kind {
+    pub fn handle(self) -> Option<Handle> {
+        match self {
+            Self::Handle(handle) => Some(handle),
+            Self::Reference(format) => Some(Handle::Texture(format)),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Handle(handle) => write!(f, "`{handle}`"),
+            Self::Reference(format) => write!(f, "`texture_reference<{format}>`"),
+            Self::Sampler => f.write_str("`sampler_t`"),
+            Self::Value(format) => write!(f, "`{format}`"),
+            Self::Uniform { bytes } => write!(f, "a uniform of {bytes} bytes"),
+            Self::Storage { bytes, .. } => write!(f, "a storage variable of at least {bytes} bytes"),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Declarations<'a> {
+    pub parameters: Vec<Parameter>,
+    /// The tokens of each function, from `fn` to its closing brace.
+    pub functions: Vec<Range<usize>>,
+    /// Names that would shadow a built-in which generated code calls.
+    pub shadowing: FxHashSet<&'a str>,
+    /// The names of the declarations that stay in the text.
+    pub names: FxHashSet<&'a str>,
+}
+
+pub(super) fn scan<'a>(tokens: &Tokens<'a>, edits: &mut Vec<Edit>) -> Result<Declarations<'a>, Diagnostic> {
+    let (mut found, mut index) = (Declarations::default(), 0);
+    while index < tokens.len() {
+        let start = index;
+        index = after_attributes(tokens, index);
+        let keyword = tokens.get(index);
+        let has_body = matches!(keyword, "fn" | "struct");
+        let end = if has_body { tokens.skip(tokens.find(index, "{")) } else { tokens.find(index, ";") + 1 };
+        let name =
+            if keyword == "var" && tokens.get(index + 1) == "<" { tokens.find(index, ">") + 1 } else { index + 1 };
+        let mut stays = has_body || matches!(keyword, "const" | "override" | "alias");
+        if keyword == "var" {
+            stays = variable(tokens, start..end, index, name, &mut found.parameters, edits)?;
+        } else if keyword == "fn" {
+            found.functions.push(index..end.min(tokens.len()));
+            if (start..index).any(|at| tokens.get(at) == "compute") {
+                strip_entry_attributes(tokens, start..index, edits);
+            }
+        }
+        if stays {
+            found.names.insert(tokens.get(name));
+            found.shadowing.extend(Some(tokens.get(name)).filter(|name| is_builtin_in_use(name)));
+        }
+        index = end;
+    }
+    Ok(found)
+}
+
+fn after_attributes(tokens: &Tokens<'_>, mut index: usize) -> usize {
+    while tokens.get(index) == "@" {
+        index += 2;
+        if tokens.get(index) == "(" {
+            index = tokens.skip(index);
+        }
+    }
+    index
+}
+
+/// The generated entry point calls the user's as a plain function.
+fn strip_entry_attributes(tokens: &Tokens<'_>, attributes: Range<usize>, edits: &mut Vec<Edit>) {
+    let open = attributes.end + 2;
+    let parameters = if tokens.get(open) == "(" { tokens.split(open, ",") } else { Vec::new() };
+    let of_parameters =
+        parameters.into_iter().map(|parameter| parameter.start..after_attributes(tokens, parameter.start));
+    for attributes in [attributes].into_iter().chain(of_parameters).filter(|attributes| !attributes.is_empty()) {
+        edits.push(Edit { span: tokens.span(attributes), with: Replacement::NothingOnceChecked });
+    }
+}
+
+/// Records a variable if it is a parameter, and returns whether its declaration stays in the text.
+fn variable(
+    tokens: &Tokens<'_>,
+    whole: Range<usize>,
+    keyword: usize,
+    name: usize,
+    parameters: &mut Vec<Parameter>,
+    edits: &mut Vec<Edit>,
+) -> Result<bool, Diagnostic> {
+    let space = if name > keyword + 1 { tokens.get(keyword + 2) } else { "" };
+    let kind = match space {
+        "" => handle_kind(tokens, name + 2..whole.end - 1)?,
+        "uniform" => Kind::Uniform { bytes: 0 },
+        "storage" => Kind::Storage { writable: tokens.get(keyword + 4) == "read_write", bytes: 0 },
+        "immediate" => return Err(tokens.error(keyword + 2, "declare arguments as `var<uniform>`")),
+        _ => return Ok(true),
+    };
+    if parameters.iter().any(|parameter| parameter.name == tokens.get(name)) {
+        return Err(tokens.error(name, format!("`{}` is declared twice", tokens.get(name))));
+    }
+    edits.push(match space {
+        "" => Edit::text(tokens.span(whole), ""),
+        _ => Edit { span: tokens.span(whole.start..name), with: Replacement::Declaration(parameters.len()) },
+    });
+    parameters.push(Parameter { name: tokens.get(name).to_owned(), kind });
+    Ok(!space.is_empty())
+}
+
+fn handle_kind(tokens: &Tokens<'_>, of_type: Range<usize>) -> Result<Kind, Diagnostic> {
+    let words: Vec<_> = of_type.clone().map(|index| tokens.get(index)).collect();
+    let error = |message: &str| tokens.text.error(tokens.span(of_type.clone()), message);
+    let (name, element) = match words[..] {
+        _ if tokens.before(of_type.start) != ":" => ("", None),
+        ["sampler_t"] => return Ok(Kind::Sampler),
+        [name] => (name, None),
+        [name, "<", ref element @ .., ">"] => (name, element_format(element)),
+        _ => ("", None),
+    };
+    if let Some(image) = ImageType::ALL.into_iter().find(|image| image.name() == name && words.len() == 1) {
+        return Ok(Kind::Handle(Handle::Image(image)));
+    }
+    let kind: fn(Format) -> Kind = match name {
+        "buffer" => |format| Kind::Handle(Handle::Buffer(format)),
+        "texture_object" => |format| Kind::Handle(Handle::Texture(format)),
+        "surface_object" => |format| Kind::Handle(Handle::Surface(format)),
+        "texture_reference" => Kind::Reference,
+        _ => {
+            return Err(error("a `var` without an address space must be a handle").with_note(
+                "handles are `buffer<T>`, `texture_object<T>`, `texture_reference<T>`, `surface_object<T>`, \
+                 `image2d_t` and its kin, and `sampler_t`; numbers are `var<uniform>`",
+            ));
+        }
+    };
+    let format = element.ok_or_else(|| {
+        error("expected an element type").with_note("it is u8, i8, u16, i16, u32, i32, f16 or f32, or a vector of one")
+    })?;
+    if name != "buffer" {
+        format.as_texel().map_err(|refusal| error(&refusal.to_string()))?;
+    }
+    Ok(kind(format))
+}
+
+fn element_format(words: &[&str]) -> Option<Format> {
+    let (vector, scalar) = match *words {
+        [word] if word.starts_with("vec") => {
+            let (vector, suffix) = word.split_at_checked(4)?;
+            (vector, [("f", "f32"), ("i", "i32"), ("u", "u32"), ("h", "f16")].iter().find(|pair| pair.0 == suffix)?.1)
+        }
+        [scalar] => return Some(Format { scalar: Scalar::from_name(scalar)?, channels: 1 }),
+        [vector, "<", scalar, ">"] => (vector, scalar),
+        _ => return None,
+    };
+    let channels = ["vec2", "vec3", "vec4"].iter().position(|&name| name == vector)? as u32 + 2;
+    Some(Format { scalar: Scalar::from_name(scalar)?, channels })
+}

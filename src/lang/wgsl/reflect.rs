@@ -1,0 +1,181 @@
+//! Has naga check a module, with accessors that do nothing, and reads its kernels and parameters from the result.
+
+use std::error::Error;
+
+use naga::valid::{ValidationFlags, Validator};
+use naga::{BuiltIn, Statement, TypeInner};
+use rustc_hash::FxHashSet;
+
+use super::calls::BOUNDARY_MODES;
+use super::declarations::Kind;
+use super::module::{Entry, Module, RENAMED, Target, Use, safe_name};
+use crate::access::{ProgramBuilder, Variables};
+use crate::lang::{Diagnostic, Text};
+use crate::{Format, Scalar};
+
+/// Fills in the module's entries and the sizes of its parameters.
+pub(super) fn check(module: &mut Module, target: Target<'_>) -> Result<(), Diagnostic> {
+    let mut text = module.render(false, |_| None);
+    let mut builder = ProgramBuilder::new(target.hardware, &[]);
+    module.write_stubs(&mut builder, |_, _| true);
+    let shared = builder.instance(0, 0, "", Variables::default(), None);
+    for mode in BOUNDARY_MODES {
+        builder.item(&shared, &safe_name(mode));
+    }
+    builder.stub(&shared, "tf_stop_loop");
+    text.push_generated(builder.items());
+
+    let parsed = naga::front::wgsl::parse_str(text.as_str()).map_err(|error| {
+        let labels = error.labels().map(|(span, label)| (span, label.to_owned()));
+        let diagnostic = diagnostic(&text, error.message(), labels);
+        error.notes().fold(diagnostic, |diagnostic, note| diagnostic.with_note(plain(note)))
+    })?;
+    let info = Validator::new(ValidationFlags::all(), target.capabilities).validate(&parsed).map_err(|error| {
+        // The innermost cause and place say the most.
+        let cause = std::iter::successors(Some(error.as_inner() as &dyn Error), |&error| error.source()).last();
+        let innermost = error.spans().last().map(|(span, _)| (*span, String::new()));
+        diagnostic(&text, &cause.map(ToString::to_string).unwrap_or_default(), innermost)
+    })?;
+    if let Some((handle, _)) = parsed.overrides.iter().find(|(_, constant)| constant.init.is_none()) {
+        let place = [(parsed.overrides.get_span(handle), String::new())];
+        return Err(diagnostic(&text, "an `override` needs a value: declare arguments as `var<uniform>`", place));
+    }
+
+    let global_of = |name: &str| {
+        let name = safe_name(name);
+        parsed.global_variables.iter().find(|(_, global)| global.name.as_ref() == Some(&name))
+    };
+    for parameter in &mut module.parameters {
+        if let Some((_, global)) = global_of(&parameter.name) {
+            let inner = &parsed.types[global.ty].inner;
+            let bytes = inner.size(parsed.to_ctx());
+            parameter.kind = match parameter.kind {
+                Kind::Storage { writable, .. } => Kind::Storage { writable, bytes },
+                Kind::Uniform { .. } => value_format(inner).map_or(Kind::Uniform { bytes }, Kind::Value),
+                handle => handle,
+            };
+        }
+    }
+
+    for (index, entry) in parsed.entry_points.iter().enumerate() {
+        let refuse = |message| {
+            let at = text.as_str().find(&format!("fn {}", entry.name)).unwrap_or_default();
+            Err(text.error(at..at + 2, message))
+        };
+        if entry.stage != naga::ShaderStage::Compute {
+            return refuse("only `@compute` functions are kernels");
+        }
+        if entry.workgroup_size_overrides.is_some() {
+            return refuse("a workgroup size must be a constant, not an `override`");
+        }
+        let (info, mut called) = (info.get_entry_point(index), FxHashSet::default());
+        collect_calls(&parsed, &entry.function.body, &mut called);
+        let mut uses = module.uses.clone();
+        for usage in &mut uses {
+            let reached =
+                usage.accessors.iter().copied().filter(|&accessor| called.contains(usage.function(accessor).as_str()));
+            usage.accessors = reached.collect();
+        }
+        uses.retain(|usage| !usage.accessors.is_empty());
+        for (at, parameter) in module.parameters.iter().enumerate() {
+            let is_variable = parameter.kind.handle().is_none() && parameter.kind != Kind::Sampler;
+            if is_variable && global_of(&parameter.name).is_some_and(|(handle, _)| !info[handle].is_empty()) {
+                uses.push(Use::new(module.uses.len() + at, &module.parameters, at, None, None));
+            }
+        }
+        let workgroup_bytes = parsed
+            .global_variables
+            .iter()
+            .filter(|(handle, global)| global.space == naga::AddressSpace::WorkGroup && !info[*handle].is_empty())
+            .map(|(_, global)| parsed.types[global.ty].inner.size(parsed.to_ctx()).next_multiple_of(16))
+            .fold(0, u32::saturating_add);
+
+        let mut builtins = Vec::new();
+        let arguments = entry.function.arguments.iter().map(|argument| {
+            builtin_value(&parsed, argument.ty, argument.binding.as_ref(), entry.workgroup_size, &mut builtins)
+        });
+        let Some(arguments) = arguments.collect::<Option<Vec<_>>>() else {
+            return refuse("a kernel's parameters must be compute built-ins");
+        };
+        module.entries.push(Entry {
+            name: entry.name.trim_start_matches(RENAMED).into(),
+            workgroup_size: entry.workgroup_size,
+            workgroup_bytes,
+            uses,
+            call: format!("{}({});", entry.name, arguments.join(", ")),
+            builtins,
+        });
+    }
+    Ok(())
+}
+
+fn plain(message: &str) -> String {
+    message.replace(RENAMED, "")
+}
+
+fn diagnostic(text: &Text, message: &str, labels: impl IntoIterator<Item = (naga::Span, String)>) -> Diagnostic {
+    let labels = labels.into_iter().filter_map(|(span, label)| Some((span.to_range()?, plain(&label))));
+    text.error_with_labels(plain(message), labels)
+}
+
+fn value_format(inner: &TypeInner) -> Option<Format> {
+    let (scalar, channels) = match *inner {
+        TypeInner::Scalar(scalar) => (scalar, 1),
+        TypeInner::Vector { size, scalar } => (scalar, size as u32),
+        _ => return None,
+    };
+    let known = [(naga::Scalar::F32, Scalar::F32), (naga::Scalar::I32, Scalar::I32), (naga::Scalar::U32, Scalar::U32)];
+    known.into_iter().find(|pair| pair.0 == scalar).map(|(_, scalar)| Format { scalar, channels })
+}
+
+fn collect_calls<'a>(module: &'a naga::Module, block: &naga::Block, called: &mut FxHashSet<&'a str>) {
+    let mut blocks = vec![block];
+    while let Some(block) = blocks.pop() {
+        for statement in block {
+            match statement {
+                Statement::Block(inner) => blocks.push(inner),
+                Statement::If { accept, reject, .. } => blocks.extend([accept, reject]),
+                Statement::Loop { body, continuing, .. } => blocks.extend([body, continuing]),
+                Statement::Switch { cases, .. } => blocks.extend(cases.iter().map(|case| &case.body)),
+                Statement::Call { function, .. } => {
+                    let function = &module.functions[*function];
+                    if called.insert(function.name.as_deref().unwrap_or_default()) {
+                        blocks.push(&function.body);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+/// What the generated entry point passes for one parameter of a kernel. `builtins` gathers what it needs for that.
+fn builtin_value(
+    module: &naga::Module,
+    ty: naga::Handle<naga::Type>,
+    binding: Option<&naga::Binding>,
+    [x, y, z]: [u32; 3],
+    builtins: &mut Vec<&'static str>,
+) -> Option<String> {
+    if let TypeInner::Struct { members, .. } = &module.types[ty].inner {
+        let values =
+            members.iter().map(|member| builtin_value(module, member.ty, member.binding.as_ref(), [x, y, z], builtins));
+        let values = values.collect::<Option<Vec<_>>>()?;
+        return Some(format!("{}({})", module.types[ty].name.as_ref()?, values.join(", ")));
+    }
+    let naga::Binding::BuiltIn(builtin) = binding? else { return None };
+    let passed_on = match builtin {
+        BuiltIn::GlobalInvocationId => return Some(format!("tf_group * vec3u({x}, {y}, {z}) + tf_local")),
+        BuiltIn::WorkGroupId => return Some("tf_group".into()),
+        BuiltIn::LocalInvocationId => return Some("tf_local".into()),
+        BuiltIn::NumWorkGroups => return Some("$extent()".into()),
+        BuiltIn::LocalInvocationIndex => "local_invocation_index",
+        BuiltIn::NumSubgroups => "num_subgroups",
+        BuiltIn::SubgroupId => "subgroup_id",
+        BuiltIn::SubgroupSize => "subgroup_size",
+        BuiltIn::SubgroupInvocationId => "subgroup_invocation_id",
+        _ => return None,
+    };
+    builtins.push(passed_on);
+    Some(format!("tf_{passed_on}"))
+}

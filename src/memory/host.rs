@@ -1,0 +1,205 @@
+//! Copies between the host and the device, in pieces, so that the host's threads and the GPU's copies overlap.
+
+use std::collections::VecDeque;
+use std::marker::PhantomData;
+
+use bytemuck::Pod;
+use wgpu::{COPY_BUFFER_ALIGNMENT, WriteOnly};
+
+use super::chunks::Chunks;
+use super::transfer::{Place, staged_pieces, transfer};
+use super::{Intent, Span};
+use crate::desc::Strides;
+use crate::device::{SMALL_UPLOAD_BYTES, Staging, Stream, Ticket};
+use crate::{Device, Result};
+
+const DOWNLOADS_IN_FLIGHT: usize = 4;
+/// One thread cannot saturate the bus, but less than this is not worth waking another for.
+const BYTES_FOR_ONE_THREAD: u64 = 512 << 10;
+
+/// A piece of a download that has been submitted.
+struct Piece {
+    staging: Staging,
+    ticket: Ticket,
+    at: [u64; 3],
+    size: [u64; 3],
+    strides: Strides,
+}
+
+impl Span {
+    /// Its pieces, each with its corner and its strides in staging memory.
+    fn pieces(&self) -> impl Iterator<Item = (Self, [u64; 3], Strides)> {
+        let chunk_bytes = self.device().capabilities().hardware.chunk_bytes;
+        let pieces = staged_pieces(self.size, self.in_home().is_some(), chunk_bytes);
+        pieces.map(|(at, size, strides)| (self.part(at, size), at, strides))
+    }
+
+    /// Staging memory cannot be bound, so what wgpu's copies cannot reach goes through scratch memory.
+    fn needs_scratch(&self) -> bool {
+        let range = self.range();
+        let is_whole_words = (range.start | range.end).is_multiple_of(COPY_BUFFER_ALIGNMENT);
+        self.in_home().is_none() && !(is_whole_words && self.strides.is_contiguous(self.size))
+    }
+
+    /// `data` holds the box at `host`.
+    pub fn write(&self, data: &[u8], host: Strides) -> Result<()> {
+        for (piece, at, strides) in self.pieces() {
+            let bytes = strides.range(piece.size).end.next_multiple_of(COPY_BUFFER_ALIGNMENT);
+            let fill = |room: WriteOnly<'_, [u8]>| copy_box(data, host.at(at), room, strides, piece.size);
+            let mut stream = self.device().stream();
+            if bytes <= SMALL_UPLOAD_BYTES {
+                let (arena, offset) = stream.stash(bytes, |room| fill(room.into()))?;
+                piece.write_staged(&mut stream, arena, Strides { offset, ..strides }, bytes)?;
+            } else {
+                let staging = stream.begin_upload(bytes)?;
+                drop(stream);
+                staging.write(fill)?;
+                let mut stream = self.device().stream();
+                piece.write_staged(&mut stream, staging.buffer.clone(), strides, bytes)?;
+                stream.end_upload(staging)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn write_staged(
+        &self,
+        stream: &mut Stream<'_>,
+        mut staged: wgpu::Buffer,
+        mut strides: Strides,
+        bytes: u64,
+    ) -> Result<()> {
+        if self.needs_scratch() {
+            let scratch = stream.scratch(bytes)?;
+            stream.encoder().copy_buffer_to_buffer(&staged, strides.offset, &scratch, 0, bytes);
+            (staged, strides.offset) = (scratch, 0);
+        }
+        let staged = Chunks::of(staged);
+        self.with_place(stream, Intent::Write, |stream, to| {
+            transfer(stream, Place::Linear(&staged, strides), to, self.size)
+        })
+    }
+
+    fn downloads(&self) -> impl Iterator<Item = Result<Piece>> {
+        self.pieces().map(|(piece, at, strides)| {
+            let (size, mut stream) = (piece.size, self.device().stream());
+            let bytes = strides.range(size).end.next_multiple_of(COPY_BUFFER_ALIGNMENT);
+            let staging = stream.download(bytes, |stream, staging| {
+                piece.with_place(stream, Intent::Read, |stream, from| {
+                    let target =
+                        Chunks::of(if piece.needs_scratch() { stream.scratch(bytes)? } else { staging.clone() });
+                    transfer(stream, from, Place::Linear(&target, strides), size)?;
+                    if piece.needs_scratch() {
+                        stream.encoder().copy_buffer_to_buffer(&target.buffers[0], 0, staging, 0, bytes);
+                    }
+                    Ok(())
+                })
+            })?;
+            Ok(Piece { staging, ticket: stream.seal()?, at, size, strides })
+        })
+    }
+
+    /// Waits, and fills the box at `host` in `data` unless a launch before it has failed.
+    pub fn read(&self, data: &mut [u8], host: Strides) -> Result<()> {
+        if self.bytes() == 0 {
+            return self.device().synchronize();
+        }
+        self.each_download(|piece| {
+            self.device().wait(&piece.ticket).and_then(|()| piece.finish(self.device(), data, host))
+        })
+    }
+
+    /// A read of texfetch's own, which leaves a failed launch for the caller's next wait to report.
+    pub fn peek<T: Pod>(&self) -> Result<Vec<T>> {
+        let (mut data, host) = (zeroed(self.size), Strides::packed(self.size, 1));
+        self.each_download(|piece| piece.finish(self.device(), bytemuck::cast_slice_mut(&mut data), host))?;
+        Ok(data)
+    }
+
+    fn each_download(&self, mut finish: impl FnMut(Piece) -> Result<()>) -> Result<()> {
+        let mut in_flight = VecDeque::new();
+        for piece in self.downloads() {
+            in_flight.push_back(piece?);
+            if in_flight.len() == DOWNLOADS_IN_FLIGHT {
+                finish(in_flight.pop_front().expect("it is full"))?;
+            }
+        }
+        in_flight.into_iter().try_for_each(finish)
+    }
+
+    pub fn read_later<T>(&self) -> Result<PendingRead<T>> {
+        let pieces = self.downloads().collect::<Result<_>>()?;
+        let ticket = self.device().stream().seal()?;
+        Ok(PendingRead { device: self.device().clone(), pieces, ticket, size: self.size, element: PhantomData })
+    }
+}
+
+impl Piece {
+    fn finish(self, device: &Device, data: &mut [u8], host: Strides) -> Result<()> {
+        device.finish_download(self.staging, &self.ticket, |staged| {
+            copy_box(staged, self.strides, data.into(), host.at(self.at), self.size);
+        })
+    }
+}
+
+/// A read that has its place in the stream but has not been waited for, from
+/// [`Region::read_later`](crate::Region::read_later). Later writes do not change what it gives.
+pub struct PendingRead<T> {
+    device: Device,
+    pieces: Vec<Piece>,
+    ticket: Ticket,
+    size: [u64; 3],
+    element: PhantomData<fn() -> T>,
+}
+
+impl<T: Pod> PendingRead<T> {
+    /// Whether [`wait`](Self::wait) would return without blocking.
+    pub fn is_done(&self) -> Result<bool> {
+        self.device.is_done(&self.ticket)
+    }
+
+    /// Waits for the data, and reports a launch before it that failed.
+    pub fn wait(self) -> Result<Vec<T>> {
+        self.device.wait(&self.ticket)?;
+        let mut data = zeroed(self.size);
+        for piece in self.pieces {
+            piece.finish(&self.device, bytemuck::cast_slice_mut(&mut data), Strides::packed(self.size, 1))?;
+        }
+        Ok(data)
+    }
+}
+
+impl<T> std::fmt::Debug for PendingRead<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("PendingRead").field("size", &self.size).finish_non_exhaustive()
+    }
+}
+
+/// Room for a box of `size`, tightly packed.
+pub(super) fn zeroed<T: Pod>(size: [u64; 3]) -> Vec<T> {
+    bytemuck::zeroed_vec(size.iter().product::<u64>() as usize / size_of::<T>())
+}
+
+/// Copies a box between two slices. A large one is halved, and the halves go to other threads.
+fn copy_box(source: &[u8], from: Strides, mut target: WriteOnly<'_, [u8]>, to: Strides, mut size: [u64; 3]) {
+    let bytes = size.iter().product();
+    if from.is_contiguous(size) && to.is_contiguous(size) {
+        size = [bytes, 1, 1];
+    }
+    if bytes > BYTES_FOR_ONE_THREAD {
+        let axis = size.iter().rposition(|&count| count > 1).expect("it is large");
+        let (mut first, mut second, mut middle) = (size, size, [0; 3]);
+        middle[axis] = size[axis] / 2;
+        (first[axis], second[axis]) = (middle[axis], size[axis] - middle[axis]);
+        let (before, after) = target.split_at(to.at(middle).offset as usize);
+        rayon::join(
+            || copy_box(source, from, before, to, first),
+            || copy_box(source, from.at(middle), after, Strides { offset: 0, ..to }, second),
+        );
+        return;
+    }
+    for at in (0..size[2]).flat_map(|z| (0..size[1]).map(move |y| [0, y, z])) {
+        let [start, place, length] = [from.at(at).offset, to.at(at).offset, size[0]].map(|bytes| bytes as usize);
+        target.slice(place..place + length).copy_from_slice(&source[start..start + length]);
+    }
+}
