@@ -47,9 +47,13 @@ fn tf_missing_corner(first: vec2i, size: i32) -> vec4<bool> {
 fn $project(given: vec3f) -> vec3f {
     let direction = tf_tame_point(given);
     let major = max(max(abs(direction.x), abs(direction.y)), abs(direction.z));
-    let scaled = direction * tf_{{arithmetic}}_reciprocal(clamp(major, 0x1p-126f, 0x1p126f));
-    let settled = vec3f($settle(scaled.x), $settle(scaled.y), $settle(scaled.z));
-    return select(settled, vec3f(), major > 0x1p126f);
+    if major > 0x1p126f {
+        // The H100 multiplies by a reciprocal of 0, and a part that becomes NaN loses the tie.
+        let finite = (bitcast<vec3u>(given) & vec3u(0x7f800000)) != vec3u(0x7f800000);
+        return vec3f(vec3(finite.x && !finite.y && !finite.z, finite.y && !finite.z, false));
+    }
+    let scaled = direction * tf_{{arithmetic}}_reciprocal(max(major, 0x1p-126f));
+    return vec3f($settle(scaled.x), $settle(scaled.y), $settle(scaled.z));
 }
 
 fn $face_point(face: u32, on_cube: vec3f) -> vec3f {

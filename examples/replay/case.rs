@@ -114,35 +114,40 @@ pub fn random_bytes(scalar: Scalar, seed: u32, count: u64) -> Vec<u8> {
     encode(scalar, (0..count).map(value))
 }
 
-/// What a kernel's `f32`, `i32` or `u32` result holds.
-pub fn decode(scalar: Scalar, bits: u32) -> Number {
-    Number(match scalar {
-        Scalar::F32 => f32::from_bits(bits).into(),
-        Scalar::I32 => bits.cast_signed().into(),
-        _ => bits.into(),
-    })
+/// The channels that a kernel stored for each sample.
+pub struct Samples {
+    pub values: Vec<Vec<Number>>,
+    are_floats: bool,
 }
 
-/// Says which sample is further from its recording than its tolerance. A NaN equals any other.
-pub fn first_miss(got: &[Vec<Number>], expect: &[Vec<Number>], tolerance: &[Number]) -> Option<String> {
-    let is_close = |(got, want): (&Number, &Number), Number(allowed)| {
-        // The recording has the shortest decimal of each f32.
-        let want = if want.0.fract() == 0.0 && want.0.abs() <= u32::MAX.into() && got.0.fract() == 0.0 {
-            want.0
-        } else {
-            f64::from(want.0 as f32)
+impl Samples {
+    /// `format` has `f32`, `i32` or `u32` channels.
+    pub fn decode(format: Format, words: &[u32]) -> Self {
+        let number = |&bits: &u32| match format.scalar() {
+            Scalar::F32 => Number(f32::from_bits(bits).into()),
+            Scalar::I32 => Number(bits.cast_signed().into()),
+            _ => Number(bits.into()),
         };
-        allowed == f64::INFINITY || got.0 == want || got.0.is_nan() && want.is_nan() || (got.0 - want).abs() <= allowed
-    };
-    let misses = |&sample: &usize| {
-        let (got, want) = (&got[sample], &expect[sample]);
-        got.len() != want.len() || !got.iter().zip(want).all(|pair| is_close(pair, tolerance[sample]))
-    };
-    let sample = (0..expect.len()).find(misses)?;
-    Some(format!(
-        "sample {sample} gave {:?}, expected {:?} within {:?}",
-        got[sample], expect[sample], tolerance[sample]
-    ))
+        let values = words.chunks(format.channels() as usize).map(|sample| sample.iter().map(number).collect()).collect();
+        Self { values, are_floats: format.scalar() == Scalar::F32 }
+    }
+
+    /// Whether a sample is within `allowed` of its recording. A NaN equals any other.
+    pub fn is_close(&self, sample: usize, expect: &[Number], allowed: f64) -> bool {
+        let is_close = |(&Number(got), &Number(want)): (&Number, &Number)| {
+            // A recording has the shortest decimal of each f32.
+            let want = if self.are_floats { f64::from(want as f32) } else { want };
+            allowed == f64::INFINITY || got == want || got.is_nan() && want.is_nan() || (got - want).abs() <= allowed
+        };
+        self.values[sample].len() == expect.len() && self.values[sample].iter().zip(expect).all(is_close)
+    }
+
+    /// Describes the first sample that is beyond its tolerance.
+    pub fn first_miss(&self, expect: &[Vec<Number>], tolerance: &[Number]) -> Option<String> {
+        let sample = (0..tolerance.len()).find(|&sample| !self.is_close(sample, &expect[sample], tolerance[sample].0))?;
+        let [got, want] = [&self.values[sample], &expect[sample]].map(|channels| serde_json::json!(channels));
+        Some(format!("sample {sample} gave {got}, expected {want} within {}", tolerance[sample].0))
+    }
 }
 
 impl Memory {
@@ -253,7 +258,7 @@ impl Case {
     }
 
     /// The channels of each sample.
-    pub fn run(&self, gpu: &Device) -> Result<Vec<Vec<Number>>> {
+    pub fn run(&self, gpu: &Device) -> Result<Samples> {
         let (texture, parameters) = (self.texture(gpu)?, self.parameters());
         let is_wide =
             self.fetch == "tex2Dgather" || self.view.as_ref().is_some_and(|view| view.format.starts_with("bc"));
@@ -299,15 +304,14 @@ impl Case {
             _ => launch.bind("out", &out),
         }
         .launch_threads([self.args.len() as u32])?;
-        let sample = |bits: &[u32]| bits.iter().map(|&bits| decode(result.scalar(), bits)).collect();
-        Ok(out.read()?.chunks(channels as usize).map(sample).collect())
+        Ok(Samples::decode(result, &out.read()?))
     }
 
     /// How a result differs from the recording, if the case has one.
-    pub fn fault(&self, result: &Result<Vec<Vec<Number>>>) -> Option<String> {
+    pub fn fault(&self, result: &Result<Samples>) -> Option<String> {
         match (result, &self.error) {
             (Ok(_), Some(error)) => Some(format!("accepted, but CUDA gives {error}")),
-            (Ok(got), None) => first_miss(got, &self.expect[..self.tolerance.len()], &self.tolerance),
+            (Ok(got), None) => got.first_miss(&self.expect, &self.tolerance),
             (Err(error), None) if !self.expect.is_empty() => Some(error.to_string()),
             (Err(_), _) => None,
         }

@@ -43,7 +43,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             wrong += 1;
         }
         let line = match result {
-            Ok(values) => json!({ "name": case.name, "values": values }),
+            Ok(samples) => json!({ "name": case.name, "values": samples.values }),
             Err(error) => json!({ "name": case.name, "error": error.to_string() }),
         };
         writeln!(io::stdout(), "{line}")?;

@@ -13,6 +13,8 @@ use super::pacing::Paces;
 use crate::access::{Binding, Program, SamplerPlan};
 use crate::{Error, Result};
 
+const COMPILING: &str = "compiling a kernel";
+
 /// What one binding of a dispatch refers to.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Bound {
@@ -41,13 +43,16 @@ impl Context {
         self.pipelines.by_source.get_or_make(key, |_| {
             log::trace!("compiling:\n{}", program.source);
             self.check_bindings(&program.bindings)?;
-            let pipeline = self.catch("compiling a kernel", || self.compile(program))?;
+            // Parsed here, since wgpu would not say what is wrong.
+            let module = naga::front::wgsl::parse_str(&program.source)
+                .map_err(|error| Error::Driver { action: COMPILING, cause: error.emit_to_string(&program.source) })?;
+            let pipeline = self.catch(COMPILING, || self.compile(program, module))?;
             self.pipelines.compiled.fetch_add(1, Relaxed);
             Ok(Arc::new(pipeline))
         })
     }
 
-    fn compile(&self, program: Program) -> Pipeline {
+    fn compile(&self, program: Program, module: naga::Module) -> Pipeline {
         let entries: Vec<_> = (0..)
             .zip(&program.bindings)
             .map(|(binding, kind)| wgpu::BindGroupLayoutEntry {
@@ -67,7 +72,7 @@ impl Context {
         let raw = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: None,
             layout: Some(&pipeline_layout),
-            module: &self.shader_module(&program),
+            module: &self.shader_module(&program, module),
             entry_point: Some(Program::ENTRY),
             compilation_options: Default::default(),
             cache: None,
@@ -77,13 +82,13 @@ impl Context {
 
     /// The one place where naga's run-time checks are dropped, each on its own evidence.
     #[expect(unsafe_code)]
-    fn shader_module(&self, program: &Program) -> wgpu::ShaderModule {
+    fn shader_module(&self, program: &Program, module: naga::Module) -> wgpu::ShaderModule {
         let checks = wgpu::ShaderRuntimeChecks {
             bounds_checks: program.has_unchecked_indexes,
             force_loop_bounding: false,
             ..wgpu::ShaderRuntimeChecks::checked()
         };
-        let source = wgpu::ShaderSource::Wgsl(Cow::Borrowed(&program.source));
+        let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
         // SAFETY: accessors keep each index inside its argument, which the launch has checked to lie inside its
         // bindings, and the bounds checks stay on if the user's code indexes anything itself. Every loop ends: ours
         // have constant bounds, and `lang` adds a counter to each of the user's that it cannot prove finite.

@@ -1,0 +1,18 @@
+//! The benchmarks behind `docs/performance.md`. `peer.cu` does the same work on CUDA under the same names, and
+//! `scripts/compare.py` runs both and checks that their outputs agree.
+
+mod fetches;
+mod harness;
+mod main_job;
+
+use harness::Harness;
+
+fn main() -> texfetch::Result<()> {
+    let mut harness = Harness::new()?;
+    main_job::kernels(&mut harness);
+    main_job::transfers(&mut harness);
+    main_job::small_work(&mut harness);
+    fetches::families(&mut harness);
+    fetches::surfaces(&mut harness);
+    Ok(())
+}
