@@ -60,14 +60,47 @@ fn $face_point(face: u32, on_cube: vec3f) -> vec3f {
     return vec3f(tf_{{arithmetic}}_halfway(tf_on_face(face, on_cube).xy), 0.0);
 }
 
+fn $cubemap(layer: i32) -> u32 {
+    return min(u32(layer), args.size.z / 6u - 1u);
+}
+
 fn $face_layer(face: u32, layer: i32) -> u32 {
-    return 6u * min(u32(layer), args.size.z / 6u - 1u) + face;
+    return 6u * $cubemap(layer) + face;
 }
 
 fn $sample_cube(direction: vec3f, layer: i32, level: f32) -> {{value}} {
+#if has_cubes
+    // Picking a face costs the shader several fetches' time, and the texture unit nothing. Its answer holds unless the
+    // direction is wild or, without seams, a tap crosses an edge. A NaN or an infinity fails either test.
+    let cubemap = $cubemap(layer);
+    var texel = textureSampleLevel({{cubes}}, {{sampler}}, direction, {{cube_layer}}level);
+    let size = abs(direction);
+    let major = max(max(size.x, size.y), size.z);
+#if seamless
+    let holds = size.x + size.y + size.z < 4.0 * major;
+#else
+#if mipmapped
+    // A texel of the coarser level is less than twice as wide as halving the size without rounding would make it.
+    let margin = 4.0 * exp2(level) * args.inverse_size.x;
+#else
+    let margin = 1.01 * args.inverse_size.x;
+#end
+    let inner = size < vec3f(fma(-margin, major, major));
+    let holds = (inner.x & (inner.y | inner.z)) | (inner.y & inner.z);
+#end
+    if !holds {
+        texel = $sample_face(direction, layer, level);
+    }
+    return $result(texel);
+#else
+    return $result($sample_face(direction, layer, level));
+#end
+}
+
+fn $sample_face(direction: vec3f, layer: i32, level: f32) -> {{texel}} {
     let on_cube = $project(direction);
     let face = tf_cube_face(on_cube);
-    return $result($sample($face_point(face, on_cube), $face_layer(face, layer), level));
+    return $sample($face_point(face, on_cube), $face_layer(face, layer), level);
 }
 
 fn $sample_cube_gradients(direction: vec3f, layer: i32, dx: vec3f, dy: vec3f) -> {{value}} {

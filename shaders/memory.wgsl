@@ -44,8 +44,12 @@ fn $read_narrow(address: u32) -> vec4u {
 }
 
 fn $read_unit(address: u32) -> u32 {
+#if half_words
+    return u32($load_word(address));
+#else
     const per_word = 4u / {{unit}}u;
     return ($load_word(address / per_word) >> (address % per_word * {{unit}}u * 8u)) & ((1u << ({{unit}} * 8)) - 1u);
+#end
 }
 
 fn $write_narrow(address: u32, packed: vec4u) {
@@ -54,12 +58,16 @@ fn $write_narrow(address: u32, packed: vec4u) {
 #end
 }
 
-// Another thread may be writing the rest of the word.
 fn $write_unit(address: u32, bits: u32) {
+#if half_words
+    $store_word(address, u16(bits));
+#else
+    // Another thread may be writing the rest of the word.
     const per_word = 4u / {{unit}}u;
     let shift = address % per_word * {{unit}}u * 8u;
     let mask = ((1u << ({{unit}} * 8)) - 1u) << shift;
     $merge_word(address / per_word, (bits << shift) & mask, mask);
+#end
 }
 
 fn $read_4(address: u32) -> vec4u {

@@ -30,21 +30,43 @@ pub fn families(harness: &mut Harness) {
         family("tex2DLayered", ArrayShape::layered([n; 2], 16), linear, "tex2DLayered(tex, u, v, y / 256)"),
         family("tex2Dgather", plane, point, "dot(tex2Dgather(tex, u, v, 0), vec4f(0.25))"),
         family("texCubemap", cube, linear, "texCubemap(tex, u - 0.5, v - 0.5, w - 0.6)"),
-        family("texCubemap-seamless", cube, TextureDesc { seamless_cubemap: true, ..linear }, "texCubemap(tex, u - 0.5, v - 0.5, w - 0.6)"),
-        family("texCubemapLayered", ArrayShape::layered_cubemap(n / 2, 4), linear, "texCubemapLayered(tex, u - 0.5, v - 0.5, w - 0.6, y / 1024)"),
+        family(
+            "texCubemap-seamless",
+            cube,
+            TextureDesc { seamless_cubemap: true, ..linear },
+            "texCubemap(tex, u - 0.5, v - 0.5, w - 0.6)",
+        ),
+        family(
+            "texCubemapLayered",
+            ArrayShape::layered_cubemap(n / 2, 4),
+            linear,
+            "texCubemapLayered(tex, u - 0.5, v - 0.5, w - 0.6, y / 1024)",
+        ),
         family("tex2DLod", plane, trilinear, "tex2DLod(tex, u, v, 4.0 * w)"),
         family("tex3DLod", volume, trilinear, "tex3DLod(tex, u, v, w, 2.0 * w)"),
         family("texCubemapLod", cube, trilinear, "texCubemapLod(tex, u - 0.5, v - 0.5, w - 0.6, 4.0 * w)"),
         family("tex2DGrad", plane, trilinear, stretched),
         family("tex2DGrad-anisotropic", plane, TextureDesc { max_anisotropy: 8, ..trilinear }, stretched),
-        family("tex3DGrad", volume, trilinear, "tex3DGrad(tex, u, v, w, vec3f(0.02 * w, 0.0, 0.002), vec3f(0.0, 0.004, 0.0))"),
-        family("texCubemapGrad", cube, trilinear, "texCubemapGrad(tex, u - 0.5, v - 0.5, w - 0.6, vec3f(0.004 * w, 0.0, 0.0), vec3f(0.0, 0.001, 0.0))"),
+        family(
+            "tex3DGrad",
+            volume,
+            trilinear,
+            "tex3DGrad(tex, u, v, w, vec3f(0.02 * w, 0.0, 0.002), vec3f(0.0, 0.004, 0.0))",
+        ),
+        family(
+            "texCubemapGrad",
+            cube,
+            trilinear,
+            "texCubemapGrad(tex, u - 0.5, v - 0.5, w - 0.6, vec3f(0.004 * w, 0.0, 0.0), vec3f(0.0, 0.001, 0.0))",
+        ),
     ];
     for family in &families {
         harness.time(&format!("fetch/{}", family.name), |gpu| family.work(gpu, side, Precision::Hardware));
     }
     for (group, precision) in [("exact", Precision::Exact), ("cuda", Precision::Cuda)] {
-        for family in families.iter().filter(|family| ["tex2D", "tex3D", "texCubemap", "tex2DGrad"].contains(&family.name)) {
+        for family in
+            families.iter().filter(|family| ["tex2D", "tex3D", "texCubemap", "tex2DGrad"].contains(&family.name))
+        {
             harness.time(&format!("{group}/{}", family.name), |gpu| family.work(gpu, side, precision));
         }
     }
@@ -75,18 +97,25 @@ impl Family {
 
 pub fn surfaces(harness: &mut Harness) {
     let side = harness.side;
-    let (plane, volume, layers) = ([side; 2], [side / 16, side / 16, side / 32], ArrayShape::layered([side / 4; 2], 16));
+    let (plane, volume, layers) =
+        ([side; 2], [side / 16, side / 16, side / 32], ArrayShape::layered([side / 4; 2], 16));
     harness.time("surface/surf2Dwrite-f32", |gpu| write::<f32>(gpu, plane.into(), "surf2Dwrite(value, out, 4 * x, y)"));
     harness.time("surface/surf2Dwrite-u8", |gpu| write::<u8>(gpu, plane.into(), "surf2Dwrite(value, out, x, y)"));
     harness.time("surface/surf2Dwrite-i16", |gpu| write::<i16>(gpu, plane.into(), "surf2Dwrite(value, out, 2 * x, y)"));
     harness.time("surface/surf2Dwrite-f16", |gpu| write::<f16>(gpu, plane.into(), "surf2Dwrite(value, out, 2 * x, y)"));
-    harness.time("surface/surf3Dwrite-f32", |gpu| write::<f32>(gpu, volume.into(), "surf3Dwrite(value, out, 4 * x, y, z)"));
-    harness.time("surface/surf2DLayeredwrite-f32", |gpu| write::<f32>(gpu, layers, "surf2DLayeredwrite(value, out, 4 * x, y, z)"));
+    harness.time("surface/surf3Dwrite-f32", |gpu| {
+        write::<f32>(gpu, volume.into(), "surf3Dwrite(value, out, 4 * x, y, z)")
+    });
+    harness.time("surface/surf2DLayeredwrite-f32", |gpu| {
+        write::<f32>(gpu, layers, "surf2DLayeredwrite(value, out, 4 * x, y, z)")
+    });
     harness.time("surface/surf2Dread-f32", |gpu| {
         let (array, out) = (gpu.alloc_array::<f32>(plane)?, gpu.alloc::<f32>((side * side) as usize)?);
         fill_with_noise(&array)?;
         let (gpu, surface) = (gpu.clone(), gpu.surface(&array)?);
-        Work::new(&out.clone(), move || gpu.map("surf2Dread(source, 4 * x, y)").bind("source", &surface).run_2d(&out, side, side))
+        Work::new(&out.clone(), move || {
+            gpu.map("surf2Dread(source, 4 * x, y)").bind("source", &surface).run_2d(&out, side, side)
+        })
     });
 }
 

@@ -53,18 +53,21 @@ impl Harness {
     pub fn time(&mut self, name: &str, prepare: impl Fn(&Device) -> Result<Work>) {
         let (gpu, mut work) = (&self.gpu, None);
         let (group, name_in_group) = name.split_once('/').expect("a group and a name");
-        self.criterion.benchmark_group(group).sampling_mode(SamplingMode::Flat).bench_function(name_in_group, |bencher| {
-            let work = work.get_or_insert_with(|| {
-                let mut work = prepare(gpu).unwrap();
-                (work.repeat)().and_then(|()| gpu.synchronize()).unwrap();
-                work
-            });
-            bencher.iter_custom(|repetitions| {
-                let start = Instant::now();
-                (0..repetitions).try_for_each(|_| (work.repeat)()).and_then(|()| gpu.synchronize()).unwrap();
-                start.elapsed()
-            });
-        });
+        self.criterion.benchmark_group(group).sampling_mode(SamplingMode::Flat).bench_function(
+            name_in_group,
+            |bencher| {
+                let work = work.get_or_insert_with(|| {
+                    let mut work = prepare(gpu).unwrap();
+                    (work.repeat)().and_then(|()| gpu.synchronize()).unwrap();
+                    work
+                });
+                bencher.iter_custom(|repetitions| {
+                    let start = Instant::now();
+                    (0..repetitions).try_for_each(|_| (work.repeat)()).and_then(|()| gpu.synchronize()).unwrap();
+                    start.elapsed()
+                });
+            },
+        );
         if let (Some(work), Some(folder)) = (work, std::env::var_os("TEXFETCH_BENCH_SAMPLES")) {
             let path = std::path::Path::new(&folder).join(name.replace('/', "."));
             std::fs::write(path, bytemuck::cast_slice(&(work.sample)().unwrap())).unwrap();

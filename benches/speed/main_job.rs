@@ -23,14 +23,25 @@ pub fn kernels(harness: &mut Harness) {
     }
 }
 
-fn rotate<T: Texel + Into<f64>>(gpu: &Device, [width, height]: [u32; 2], desc: &TextureDesc, scale: &str) -> Result<Work> {
+fn rotate<T: Texel + Into<f64>>(
+    gpu: &Device,
+    [width, height]: [u32; 2],
+    desc: &TextureDesc,
+    scale: &str,
+) -> Result<Work> {
     let (source, out) = (gpu.alloc_array::<T>([width, height])?, gpu.alloc::<T>((width * height) as usize)?);
     fill_with_noise(&source)?;
     let (gpu, tex) = (gpu.clone(), gpu.texture(&source, desc)?);
     let value = if scale.is_empty() { "f32" } else { "u32" };
-    let code = format!("let p = turned(x, y, vec2f(f32(width), f32(height))); return {value}(tex2D(tex, p.x, p.y){scale});");
+    let code =
+        format!("let p = turned(x, y, vec2f(f32(width), f32(height))); return {value}(tex2D(tex, p.x, p.y){scale});");
     Work::new(&out.clone(), move || {
-        gpu.map(&code).with_helpers(TURNED).bind("tex", &tex).bind("c", 0.8776).bind("s", 0.4794).run_2d(&out, width, height)
+        gpu.map(&code)
+            .with_helpers(TURNED)
+            .bind("tex", &tex)
+            .bind("c", 0.8776)
+            .bind("s", 0.4794)
+            .run_2d(&out, width, height)
     })
 }
 

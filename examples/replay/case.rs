@@ -128,7 +128,8 @@ impl Samples {
             Scalar::I32 => Number(bits.cast_signed().into()),
             _ => Number(bits.into()),
         };
-        let values = words.chunks(format.channels() as usize).map(|sample| sample.iter().map(number).collect()).collect();
+        let values =
+            words.chunks(format.channels() as usize).map(|sample| sample.iter().map(number).collect()).collect();
         Self { values, are_floats: format.scalar() == Scalar::F32 }
     }
 
@@ -144,7 +145,8 @@ impl Samples {
 
     /// Describes the first sample that is beyond its tolerance.
     pub fn first_miss(&self, expect: &[Vec<Number>], tolerance: &[Number]) -> Option<String> {
-        let sample = (0..tolerance.len()).find(|&sample| !self.is_close(sample, &expect[sample], tolerance[sample].0))?;
+        let sample =
+            (0..tolerance.len()).find(|&sample| !self.is_close(sample, &expect[sample], tolerance[sample].0))?;
         let [got, want] = [&self.values[sample], &expect[sample]].map(|channels| serde_json::json!(channels));
         Some(format!("sample {sample} gave {got}, expected {want} within {}", tolerance[sample].0))
     }

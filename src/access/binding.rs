@@ -12,7 +12,7 @@ pub(crate) type Slot = u16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Binding {
-    /// A chunk of a linear form, as an array of words of 4, 8 or 16 bytes.
+    /// A chunk of a linear form, as an array of words of 2, 4, 8 or 16 bytes.
     Words {
         bytes: u32,
         writable: bool,
@@ -62,7 +62,7 @@ impl Binding {
     pub(super) fn declaration(self, name: &str) -> Option<String> {
         Some(match self {
             Self::Words { bytes, writable, atomic } => {
-                let word = if atomic { "atomic<u32>" } else { ["u32", "vec2u", "vec4u"][bytes.ilog2() as usize - 2] };
+                let word = if atomic { "atomic<u32>" } else { word_type(bytes) };
                 format!("<storage{}> {name}: array<{word}>", if writable { ", read_write" } else { "" })
             }
             Self::Sampled { lane, dimension, .. } => format!(" {name}: texture_{}<{lane}>", suffix(dimension)),
@@ -106,6 +106,10 @@ impl Binding {
             Self::Sampler { filtering: false } => BindingType::Sampler(wgpu::SamplerBindingType::NonFiltering),
         }
     }
+}
+
+pub(super) fn word_type(bytes: u32) -> &'static str {
+    ["u16", "u32", "vec2u", "vec4u"][bytes.ilog2() as usize - 1]
 }
 
 pub(super) fn suffix(dimension: TextureViewDimension) -> &'static str {

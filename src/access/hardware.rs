@@ -16,6 +16,8 @@ pub(crate) struct Hardware {
     pub software: bool,
     pub cube_arrays: bool,
     pub zero_border: bool,
+    /// Buffers can be arrays of 16-bit integers, which are stored without atomics.
+    pub half_words: bool,
     /// The size of each buffer of a linear form: a power of two that fits one binding.
     pub chunk_bytes: u64,
     pub immediate_bytes: u32,
@@ -32,6 +34,7 @@ impl Hardware {
         Self {
             software,
             cube_arrays: false,
+            half_words: features.contains(wgpu::Features::SHADER_I16),
             zero_border: features
                 .contains(wgpu::Features::ADDRESS_MODE_CLAMP_TO_ZERO | wgpu::Features::ADDRESS_MODE_CLAMP_TO_BORDER),
             chunk_bytes: 1
@@ -82,7 +85,9 @@ impl Hardware {
         let levels_agree = layout.levels.iter().enumerate().all(|(index, level)| {
             (0..2).all(|axis| ((4 * layout.sizes()[axis]) >> index).max(1).div_ceil(4) == level.sizes[axis])
         });
-        let fits = layout.shape.rank() == 2 && levels_agree && self.can_tile(layout, format);
+        // Software decoders keep 8 bits of BC4 and BC5, which have more. There the host decodes as fast, and only once.
+        let is_coarse = self.software && block.decoded().channels < 4;
+        let fits = !is_coarse && layout.shape.rank() == 2 && levels_agree && self.can_tile(layout, format);
         (fits && sampling.precision != Precision::Cuda).then_some(format)
     }
 
@@ -95,7 +100,9 @@ impl Hardware {
         compressed: Option<TileFormat>,
     ) -> Result<TileFormat, &'static str> {
         let encoding = match sampling.format.scalar {
-            _ if !sampling.linear => return Err("point reads are loads, which always pick the right texel"),
+            _ if !sampling.linear && !self.could_pick_texels(sampling) => {
+                return Err("point reads are loads, which always pick the right texel");
+            }
             _ if sampling.precision != Precision::Hardware => return Err("the precision is not `Hardware`"),
             _ if sampling.srgb && sampling.format.channels != 4 => {
                 return Err("samplers decode sRGB of four channels only");
@@ -117,6 +124,12 @@ impl Hardware {
         } else {
             Ok(format)
         }
+    }
+
+    /// Scaling a normalized coordinate as CUDA does takes the shader a dozen steps, which a sampler may spare it.
+    fn could_pick_texels(&self, sampling: &Sampling) -> bool {
+        let is_plain = !(sampling.blends() || sampling.srgb || sampling.opencl || sampling.shape.is_cubemap());
+        is_plain && sampling.normalized_coords && sampling.returns_floats() && !self.blends_border(sampling)
     }
 
     /// Whether the shader must mix the border into a clamped sample.

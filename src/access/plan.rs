@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::binding::suffix;
+use super::binding::{suffix, word_type};
 use super::{Binding, Encoding, Slot, TileFormat, Variables};
 use crate::desc::Sampling;
 use crate::{AddressMode, ChannelFormatKind, ChannelOrder, Format, ImageFormat, Precision, Shape};
@@ -49,6 +49,8 @@ pub(crate) struct FetchPlan {
     pub path: FetchPath,
     /// The sampler that filters or, on the path of loads, gathers.
     pub sampler: Option<Slot>,
+    /// The same texture as cubes, for the texture unit to pick a face of.
+    pub cubes: Option<Slot>,
     /// The resource is 1D, though `sampling` may treat it as one row of a 2D one.
     pub one_row: bool,
     pub order: ChannelOrder,
@@ -58,6 +60,8 @@ pub(crate) struct FetchPlan {
 pub(crate) enum FetchPath {
     Sampler {
         blends_border: bool,
+        /// The texture unit can be given a cubemap's directions.
+        picks_faces: bool,
         repairs: Repairs,
     },
     Loads {
@@ -118,7 +122,8 @@ impl Access {
                     .set("load_word", each(&load))
                     .set("store_word", each(&store))
                     .set("merge_word", each(&merge))
-                    .set("word", ["u32", "vec2u", "vec4u"][bytes.ilog2() as usize - 2])
+                    .set("word", word_type(bytes))
+                    .set("half_words", bytes == 2)
                     .set("unit", unit)
                     .set("unit_kind", if *unit < 4 { "narrow".into() } else { unit.to_string() })
                     .set("units", self.format.bytes() / unit);
@@ -160,7 +165,7 @@ impl Access {
             Purpose::Elements => {}
             Purpose::Surface(shape) => _ = variables.set("stacked", shape.is_stacked()),
             Purpose::Image(format) => describe_image(format, variables),
-            Purpose::Fetch(plan) => plan.describe(self.form.as_ref(), variables),
+            Purpose::Fetch(plan) => plan.describe(variables),
         }
     }
 }
@@ -180,7 +185,7 @@ fn describe_image(format: ImageFormat, variables: &mut Variables) {
 }
 
 impl FetchPlan {
-    fn describe(&self, form: Option<&Form>, variables: &mut Variables) {
+    fn describe(&self, variables: &mut Variables) {
         let sampling = &self.sampling;
         let (shape, cuda) = (sampling.shape, sampling.precision == Precision::Cuda);
         let probes =
@@ -197,9 +202,6 @@ impl FetchPlan {
         let axes = |[x, y, z]: [bool; 3]| format!("vec3({x}, {y}, {z})");
         let components =
             self.order.swizzle().chars().map(|c| if c.is_numeric() { c.into() } else { format!("texel.{c}") });
-        // BC6H has three channels, and CUDA makes up no alpha.
-        let is_bc6h =
-            matches!(form, Some(Form::Tiled { format: TileFormat::Compressed { .. }, .. })) && !sampling.normalizes;
         variables
             .set("has_y", shape.rank() > 1)
             .set("has_z", shape.rank() > 2)
@@ -214,7 +216,7 @@ impl FetchPlan {
             .set("normalizes", sampling.normalizes)
             .set("floats", sampling.returns_floats())
             .set("texel", if sampling.returns_floats() { "vec4f" } else { "vec4u" })
-            .set("visible_channels", if is_bc6h { 3 } else { sampling.format.channels })
+            .set("visible_channels", sampling.visible_channels)
             .set("srgb", sampling.srgb)
             .set("srgb_channels", sampling.srgb_channels())
             .set("linear", sampling.linear)
@@ -236,8 +238,12 @@ impl FetchPlan {
         if let Some(slot) = self.sampler {
             variables.set("has_sampler", true).set("sampler", format!("tf_b{slot}"));
         }
+        if let Some(slot) = self.cubes {
+            let layer = if shape == Shape::CubemapLayered { "cubemap, " } else { "" };
+            variables.set("has_cubes", true).set("cubes", format!("tf_b{slot}")).set("cube_layer", layer);
+        }
         match self.path {
-            FetchPath::Sampler { blends_border, repairs } => variables
+            FetchPath::Sampler { blends_border, repairs, .. } => variables
                 .set("filter", "sampler")
                 .set("converted", true)
                 .set("blends_border", blends_border)

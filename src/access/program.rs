@@ -177,6 +177,9 @@ impl<'a> ProgramBuilder<'a> {
 
     /// Appends the items and the declarations to `source`.
     pub fn finish(mut self, mut source: String, has_unchecked_indexes: bool) -> Program {
+        if self.bindings.iter().any(|binding| matches!(binding, Binding::Words { bytes: 2, .. })) {
+            source.insert_str(0, "enable wgpu_int16;\n");
+        }
         source += "\n";
         source += &self.items;
         if self.written.contains("tf_fault") {

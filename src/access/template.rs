@@ -58,7 +58,8 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 /// Whether generated code uses a built-in of this name, so that a user's declaration must not shadow it.
 pub(crate) fn is_builtin_in_use(name: &str) -> bool {
-    const IN_DECLARATIONS: [&str; 9] = ["array", "atomic", "bitcast", "immediate", "private", "sampler", "storage", "uniform", "write"];
+    const IN_DECLARATIONS: [&str; 9] =
+        ["array", "atomic", "bitcast", "immediate", "private", "sampler", "storage", "uniform", "write"];
     static CALLED: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
         let calls = |line: &'static str| words(line).filter(move |(at, word)| line[at + word.len()..].starts_with('('));
         ITEMS.values().flatten().flat_map(|line| calls(line)).map(|(_, word)| word).chain(IN_DECLARATIONS).collect()

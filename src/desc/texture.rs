@@ -170,6 +170,8 @@ pub(crate) struct Sampling {
     pub shape: Shape,
     /// The texels as a fetch sees them, after a view and after decompression.
     pub format: Format,
+    /// The others read as 0. BC6H is decoded to four channels, and has three.
+    pub visible_channels: u32,
     pub normalizes: bool,
     pub srgb: bool,
     pub address: [AddressMode; 3],
@@ -221,6 +223,7 @@ impl Sampling {
         let mut sampling = Self {
             shape,
             format,
+            visible_channels: if viewed.block().is_some() && !normalizes { 3 } else { format.channels },
             normalizes,
             srgb: desc.srgb && normalizes && format.scalar == Scalar::U8,
             address,

@@ -32,6 +32,7 @@ impl Capabilities {
         .union(Features::TIMESTAMP_QUERY)
         .union(Features::IMMEDIATES)
         .union(Features::SUBGROUP)
+        .union(Features::SHADER_I16)
         .union(Features::SHADER_F16)
         .union(Features::SHADER_F64)
         .union(Features::SHADER_INT64);
@@ -84,8 +85,8 @@ pub(super) fn lowered(limits: wgpu::Limits, options: &DeviceOptions) -> Result<w
         max_storage_buffer_binding_size >= 4096,
         max_uniform_buffer_binding_size >= 4096,
         max_storage_buffers_per_shader_stage >= 2,
-        max_compute_invocations_per_workgroup >= 128,
-        max_compute_workgroup_size_x >= 128,
+        max_compute_invocations_per_workgroup >= 256,
+        max_compute_workgroup_size_x >= 256,
         max_compute_workgroup_size_y >= 16,
         max_compute_workgroups_per_dimension >= 1,
     );

@@ -10,6 +10,7 @@ use wgpu::ErrorFilter;
 
 use super::budget::Budget;
 use super::pipeline::Pipelines;
+use super::submit::Submitter;
 use super::{Capabilities, DeviceOptions};
 use crate::{Error, Result};
 
@@ -37,6 +38,7 @@ pub(crate) struct Context {
     pub options: DeviceOptions,
     pub(super) budget: Arc<Budget>,
     pub(super) pipelines: Pipelines,
+    pub(super) submitter: Mutex<Submitter>,
     pub(super) lost: Arc<Mutex<Option<String>>>,
     /// The caches of the layers above, by type.
     pub(super) locals: Mutex<FxHashMap<TypeId, Arc<dyn Any + Send + Sync>>>,

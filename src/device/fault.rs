@@ -77,10 +77,10 @@ impl Stream<'_> {
             })?;
             self.recycle(report.staging);
             if let Some(error) = decode(record, &report.kernels, self.context.options.loop_limit) {
-                self.state.failure.get_or_insert(error);
+                self.context.submitter.lock().failure.get_or_insert(error);
             }
         }
-        self.state.failure.take().map_or(Ok(()), Err)
+        self.context.submitter.lock().failure.take().map_or(Ok(()), Err)
     }
 }
 

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 
 use super::budget::Budget;
 use super::context::Context;
-use super::stream::{LINGER, StreamState};
+use super::stream::{Alarm, LINGER, StreamState};
 use super::{Capabilities, DeviceOptions, MemoryInfo, Staging, Statistics, Stream, Ticket, adapter};
 use crate::{Error, Limits, Result};
 
@@ -86,17 +86,21 @@ impl Device {
             options,
             budget,
             pipelines: Default::default(),
+            submitter: Mutex::default(),
             lost: Arc::default(),
             locals: Mutex::default(),
         };
-        let (alarm, alarms) = mpsc::sync_channel(1);
+        let (alarm, alarms) = mpsc::sync_channel(2);
         let shared = Arc::new(Shared { stream: Mutex::new(StreamState::new(&context, alarm)?), context });
 
         let for_flusher = shared.clone();
         let flusher = std::thread::Builder::new().name("texfetch flusher".into()).spawn(move || {
-            for () in alarms {
-                std::thread::sleep(LINGER);
-                for_flusher.stream().flush_quietly();
+            for alarm in &alarms {
+                if alarm == Alarm::Waiting {
+                    // Whatever ends this wait, the batch is due.
+                    let _ = alarms.recv_timeout(LINGER);
+                }
+                for_flusher.stream().flush_and_unlock();
             }
         });
         let flusher =
@@ -124,7 +128,8 @@ impl Device {
     /// Counts of compiles, submissions and hidden copies so far.
     pub fn statistics(&self) -> Statistics {
         let pipelines_compiled = self.context().pipelines.compiled.load(Relaxed);
-        Statistics { pipelines_compiled, ..self.0.shared.stream.lock().statistics }
+        let submissions = self.context().submitter.lock().submissions;
+        Statistics { pipelines_compiled, submissions, ..self.0.shared.stream.lock().statistics }
     }
 
     /// Waits for all work so far, and reports a launch that failed.
@@ -184,9 +189,8 @@ impl Device {
 impl Drop for Owner {
     fn drop(&mut self) {
         let mut stream = self.shared.stream();
-        stream.flush_quietly();
-        stream.state.alarm = None;
-        drop(stream);
+        stream.state.alarms = None;
+        stream.flush_and_unlock();
         // Joined, so that the driver is not shut down on that thread while the process exits.
         if let Some(flusher) = self.flusher.take() {
             let _ = flusher.join();

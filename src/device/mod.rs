@@ -14,6 +14,7 @@ mod pieces;
 mod pipeline;
 mod staging;
 mod stream;
+mod submit;
 
 pub use budget::MemoryInfo;
 pub(crate) use budget::{Reclaim, Reservation};
@@ -28,4 +29,5 @@ pub(crate) use pacing::Work;
 pub(crate) use pieces::Pieces;
 pub(crate) use pipeline::{Bound, Pipeline};
 pub(crate) use staging::Staging;
-pub(crate) use stream::{SCRATCH_BYTES, SMALL_UPLOAD_BYTES, Stream, Ticket};
+pub(crate) use stream::{SCRATCH_BYTES, SMALL_UPLOAD_BYTES, Stream};
+pub(crate) use submit::Ticket;

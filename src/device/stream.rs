@@ -3,10 +3,7 @@
 //! `Queue::write_buffer` overtakes commands that are not yet submitted, so nothing is written with it directly.
 //! Small uploads and uniforms are appended to an arena instead, which is written once, just ahead of its batch.
 
-use std::collections::VecDeque;
 use std::num::NonZeroU64;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::SyncSender;
 use std::time::{Duration, Instant};
 
@@ -18,10 +15,11 @@ use wgpu::BufferUsages;
 use super::context::Context;
 use super::fault::Faults;
 use super::staging::StagingPool;
-use super::{Bound, Pipeline, Statistics};
+use super::submit::{Batch, Done};
+use super::{Bound, Pipeline, Statistics, Ticket};
+use crate::Result;
 use crate::access::{Binding, SamplerPlan};
 use crate::error::at_most;
-use crate::{Error, Result};
 
 /// How long a batch may wait for more commands.
 pub(super) const LINGER: Duration = Duration::from_micros(500);
@@ -32,72 +30,45 @@ pub(crate) const SMALL_UPLOAD_BYTES: u64 = 64 << 10;
 const ARENA_BYTES: u64 = 1 << 20;
 /// A submission costs about as much as ten launches. Longer batches would only keep the GPU waiting.
 const COMMANDS_IN_A_BATCH: u32 = 128;
-/// The host waits rather than run further ahead than this, so memory stays flat.
-const BATCHES_IN_FLIGHT: usize = 32;
+/// If the flusher thread falls this far behind, the caller submits.
+const MOST_COMMANDS: u32 = 8 * COMMANDS_IN_A_BATCH;
+/// A copy shorter than a submission is not worth one of its own: what it is for will follow.
+const WORTH_A_SUBMISSION: Duration = Duration::from_micros(20);
 
-/// A submitted batch.
-#[derive(Clone)]
-pub(crate) struct Ticket {
-    pub(super) submission: wgpu::SubmissionIndex,
-    pub(super) serial: u64,
-    done: Arc<AtomicBool>,
-}
-
-impl Ticket {
-    pub(super) fn is_done(&self) -> bool {
-        self.done.load(Ordering::Acquire)
-    }
-
-    pub(super) fn wait(&self, context: &Context) -> Result<()> {
-        context.wait_until(&self.submission, || self.is_done())
-    }
-}
-
-type BindGroupKey = (wgpu::BindGroupLayout, SmallVec<[Bound; 6]>);
-
-struct Batch {
-    /// Declared first: a pass must end before its encoder is dropped.
-    pass: Option<(wgpu::ComputePass<'static>, Option<wgpu::ComputePipeline>)>,
-    encoder: wgpu::CommandEncoder,
-    /// Bind groups keep their memory alive, so they are cached for one batch only.
-    bind_groups: FxHashMap<BindGroupKey, wgpu::BindGroup>,
-    commands: u32,
-    predicted: Duration,
+/// What the flusher thread has been told of the open batch.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Alarm {
+    Waiting,
+    Full,
 }
 
 pub(super) struct StreamState {
     batch: Option<Batch>,
-    in_flight: VecDeque<Ticket>,
-    last_submitted: Instant,
+    /// When the last batch was taken, and whether it has finished.
+    last_batch: Option<(Instant, Done)>,
     arena: wgpu::Buffer,
-    arena_bytes: Vec<u8>,
     scratch: Option<wgpu::Buffer>,
     samplers: FxHashMap<SamplerPlan, wgpu::Sampler>,
-    /// Tells the flusher thread that a batch is waiting. Dropping it ends that thread.
-    pub alarm: Option<SyncSender<()>>,
-    alarmed: bool,
-    /// A failure that no caller could be told of, kept for the next wait.
-    pub failure: Option<Error>,
+    /// Dropping it ends the flusher thread.
+    pub alarms: Option<SyncSender<Alarm>>,
+    alarm: Option<Alarm>,
     pub faults: Faults,
     pub staging: StagingPool,
     pub statistics: Statistics,
 }
 
 impl StreamState {
-    pub fn new(context: &Context, alarm: SyncSender<()>) -> Result<Self> {
+    pub fn new(context: &Context, alarms: SyncSender<Alarm>) -> Result<Self> {
         let size = ARENA_BYTES.min(context.capabilities.limits.max_buffer_size);
         let usage = BufferUsages::UNIFORM | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
         Ok(Self {
             batch: None,
-            in_flight: VecDeque::new(),
-            last_submitted: Instant::now(),
+            last_batch: None,
             arena: context.buffer("arena", size, usage)?,
-            arena_bytes: Vec::new(),
             scratch: None,
             samplers: FxHashMap::default(),
-            alarm: Some(alarm),
-            alarmed: false,
-            failure: None,
+            alarms: Some(alarms),
+            alarm: None,
             faults: Faults::new(context)?,
             staging: StagingPool::default(),
             statistics: Statistics::default(),
@@ -113,13 +84,8 @@ pub(crate) struct Stream<'a> {
 
 impl Stream<'_> {
     fn batch(&mut self) -> &mut Batch {
-        self.state.batch.get_or_insert_with(|| Batch {
-            pass: None,
-            encoder: self.context.device.create_command_encoder(&Default::default()),
-            bind_groups: FxHashMap::default(),
-            commands: 0,
-            predicted: Duration::ZERO,
-        })
+        let StreamState { batch, arena, .. } = &mut *self.state;
+        batch.get_or_insert_with(|| Batch::new(self.context, arena.clone()))
     }
 
     /// The encoder, for one command outside a compute pass.
@@ -155,7 +121,7 @@ impl Stream<'_> {
         let needed: u64 = sizes.map(|bytes| bytes.next_multiple_of(self.arena_alignment())).sum();
         let capacity = self.state.arena.size();
         at_most("the size in bytes of a launch's uniforms", needed, capacity)?;
-        if self.state.arena_bytes.len() as u64 + needed > capacity {
+        if self.batch().arena_bytes.len() as u64 + needed > capacity {
             self.flush()?;
         }
         Ok(())
@@ -163,7 +129,7 @@ impl Stream<'_> {
 
     fn append_to_arena(&mut self, bytes: u64, fill: impl FnOnce(&mut [u8])) -> u64 {
         let padded = bytes.next_multiple_of(self.arena_alignment());
-        let arena = &mut self.state.arena_bytes;
+        let arena = &mut self.batch().arena_bytes;
         let offset = arena.len();
         arena.resize(offset + padded as usize, 0);
         fill(&mut arena[offset..offset + bytes as usize]);
@@ -246,44 +212,32 @@ impl Stream<'_> {
         Ok(bind_group)
     }
 
-    /// Submits the batch, and returns a ticket for everything so far.
-    pub fn flush(&mut self) -> Result<Ticket> {
-        if let (None, Some(last)) = (&self.state.batch, self.state.in_flight.back()) {
-            return Ok(last.clone());
-        }
-        self.batch();
-        let (context, state) = (self.context, &mut *self.state);
-        let Batch { pass, encoder, .. } = state.batch.take().expect("it was just opened");
-        let done = Arc::new(AtomicBool::new(false));
-        let submitted = context.catch("submitting work", || {
-            drop(pass);
-            if !state.arena_bytes.is_empty() {
-                context.queue.write_buffer(&state.arena, 0, &state.arena_bytes);
-            }
-            let done = done.clone();
-            encoder.on_submitted_work_done(move || done.store(true, Ordering::Release));
-            context.queue.submit([encoder.finish()])
-        });
-        state.arena_bytes.clear();
-        state.alarmed = false;
-        state.last_submitted = Instant::now();
-        state.statistics.submissions += 1;
-        let refused = || Error::Driver { action: "submitting work", cause: "the queue refused it".into() };
-        let submission = submitted?.ok_or_else(refused)?;
-        let ticket = Ticket { submission, serial: state.statistics.submissions, done };
-        state.in_flight.push_back(ticket.clone());
-        if state.in_flight.len() > BATCHES_IN_FLIGHT {
-            state.in_flight.pop_front().expect("there are many").wait(context)?;
-        }
-        Ok(ticket)
+    fn take_batch(&mut self) -> Option<Batch> {
+        let batch = self.state.batch.take()?;
+        self.state.alarm = None;
+        self.state.last_batch = Some((Instant::now(), batch.done.clone()));
+        Some(batch)
     }
 
-    /// Submits the batch for a caller that will not look at the outcome.
-    pub(super) fn flush_quietly(&mut self) {
-        if self.state.batch.is_some()
-            && let Err(error) = self.flush()
-        {
-            self.state.failure.get_or_insert(error);
+    /// Submits the batch, and returns a ticket for everything so far.
+    pub fn flush(&mut self) -> Result<Ticket> {
+        let context = self.context;
+        let mut submitter = context.submitter.lock();
+        match (self.take_batch(), submitter.last()) {
+            (None, Some(last)) => Ok(last),
+            (batch, _) => {
+                submitter.submit(context, batch.unwrap_or_else(|| Batch::new(context, self.state.arena.clone())))
+            }
+        }
+    }
+
+    /// Submits the batch with the stream unlocked, so that other threads can record the next.
+    pub(super) fn flush_and_unlock(mut self) {
+        let context = self.context;
+        if let Some(batch) = self.take_batch() {
+            let mut submitter = context.submitter.lock();
+            drop(self);
+            submitter.submit_quietly(context, batch);
         }
     }
 
@@ -299,21 +253,23 @@ impl Stream<'_> {
     /// Whether the GPU has nothing to do, as far as is known without asking the driver: asking would find it idle
     /// between any two small launches, and so give each a submission of its own.
     fn is_idle(&self) -> bool {
-        let waited_for = self.state.in_flight.back().is_none_or(Ticket::is_done);
-        waited_for || self.state.last_submitted.elapsed() > LINGER
+        self.state.last_batch.as_ref().is_none_or(|(taken, done)| done.get() || taken.elapsed() > 2 * LINGER)
     }
 }
 
 impl Drop for Stream<'_> {
     fn drop(&mut self) {
         let Some(batch) = &self.state.batch else { return };
-        if batch.commands >= COMMANDS_IN_A_BATCH || self.is_idle() {
-            self.flush_quietly();
-        } else if !std::mem::replace(&mut self.state.alarmed, true)
-            && let Some(alarm) = &self.state.alarm
+        let is_worth_submitting = batch.pass.is_some() || batch.predicted > WORTH_A_SUBMISSION;
+        let alarm = Some(if batch.commands < COMMANDS_IN_A_BATCH { Alarm::Waiting } else { Alarm::Full });
+        if batch.commands >= MOST_COMMANDS || is_worth_submitting && self.is_idle() {
+            let batch = self.take_batch().expect("there is one");
+            self.context.submitter.lock().submit_quietly(self.context, batch);
+        } else if std::mem::replace(&mut self.state.alarm, alarm) < alarm
+            && let Some((alarms, alarm)) = self.state.alarms.as_ref().zip(alarm)
         {
             // A full channel means that the flusher is about to look anyway.
-            let _ = alarm.try_send(());
+            let _ = alarms.try_send(alarm);
         }
     }
 }

@@ -70,8 +70,8 @@ struct LinearUse<'a> {
 struct Words<'a> {
     /// What the element's size and the start of each row are multiples of.
     alignment: u32,
-    /// It stores parts of words.
-    atomic: bool,
+    /// It stores less than four bytes at a time.
+    stores_parts: bool,
     geometry: Geometry<'a>,
 }
 
@@ -216,8 +216,9 @@ impl<'a> Binder<'a> {
         });
         if form.is_none() {
             let alignment = span.strides.alignment(span.size, 1 << format.bytes().trailing_zeros()) as u32;
-            let atomic = writes && alignment < 4 && !schedule.is_some_and(|schedule| schedule.stores_whole_words());
-            let words = Some(Words { alignment, atomic, geometry: Geometry::Elements(span, format) });
+            let stores_parts =
+                writes && alignment < 4 && !schedule.is_some_and(|schedule| schedule.stores_whole_words());
+            let words = Some(Words { alignment, stores_parts, geometry: Geometry::Elements(span, format) });
             self.linear.push(LinearUse { demand: self.planned.len(), allocation, range: span.range(), writes, words });
         }
         Ok((Planned::Access(Access { form, format, purpose }), Numbers::sized(sizes)))
@@ -240,7 +241,7 @@ impl<'a> Binder<'a> {
             fetchable
         };
         let Route { path, tile, .. } = route(planned_for, circumstances)?;
-        let (allocation, mut sampler) = (&texels.allocation, None);
+        let (allocation, mut sampler, mut cubes) = (&texels.allocation, None, None);
         let form = tile.map(|format| {
             let (filters, native_border) = match path {
                 FetchPath::Sampler { blends_border, .. } => (true, !blends_border),
@@ -257,24 +258,38 @@ impl<'a> Binder<'a> {
                     AddressMode::Border if !native_border => AddressMode::Clamp,
                     mode => mode,
                 });
-                let plan = SamplerPlan { address, linear: filters, mip_linear: filters && sampling.mip_linear };
+                let plan = SamplerPlan {
+                    address,
+                    linear: filters && sampling.linear,
+                    mip_linear: filters && sampling.mip_linear,
+                };
                 sampler = Some(self.bind(Binding::Sampler { filtering: filters }, Source::Sampler(plan)));
             }
-            let binding = Binding::sampled(format, window.dimension, filters);
             let derived =
                 (!texels.is_array || allocation.home_format != Some(format)).then_some((&texels.whole, format));
-            let slot = self.bind(
-                binding,
-                Source::Tile { allocation, range: range.clone(), window, intent: Intent::Read, derived },
-            );
-            Form::Tiled { slot, format }
+            let mut bind = |window: Window| {
+                let binding = Binding::sampled(format, window.dimension, filters);
+                self.bind(
+                    binding,
+                    Source::Tile { allocation, range: range.clone(), window, intent: Intent::Read, derived },
+                )
+            };
+            if matches!(path, FetchPath::Sampler { picks_faces: true, .. }) {
+                let dimension = if sampling.shape == Shape::Cubemap {
+                    TextureViewDimension::Cube
+                } else {
+                    TextureViewDimension::CubeArray
+                };
+                cubes = Some(bind(Window { dimension, ..window.clone() }));
+            }
+            Form::Tiled { slot: bind(window), format }
         });
         if form.is_none() {
             let alignment = texels.layout.alignment(sampling.format.bytes().into()) as u32;
-            let words = Some(Words { alignment, atomic: false, geometry: Geometry::Texels(fetchable) });
+            let words = Some(Words { alignment, stores_parts: false, geometry: Geometry::Texels(fetchable) });
             self.linear.push(LinearUse { demand: self.planned.len(), allocation, range, writes: false, words });
         }
-        let purpose = Purpose::Fetch(FetchPlan { sampling, path, sampler, one_row, order: fetchable.order });
+        let purpose = Purpose::Fetch(FetchPlan { sampling, path, sampler, cubes, one_row, order: fetchable.order });
         Ok((Planned::Access(Access { form, format: sampling.format, purpose }), fetchable.numbers))
     }
 
@@ -302,8 +317,13 @@ impl<'a> Binder<'a> {
             };
         };
         let all_words = || sharing().filter_map(|other| other.words.as_ref());
-        let bytes = all_words().map(|words| words.alignment.max(4)).fold(16, u32::min);
-        let binding = Binding::Words { bytes, writable, atomic: all_words().any(|words| words.atomic) };
+        let narrowest = all_words().map(|words| words.alignment).fold(16, u32::min);
+        let stores_parts = all_words().any(|words| words.stores_parts);
+        // A map stores whole words where it can, which is faster still.
+        let halves =
+            stores_parts && narrowest == 2 && self.schedule.is_none() && self.device.capabilities().hardware.half_words;
+        let bytes = if halves { 2 } else { narrowest.max(4) };
+        let binding = Binding::Words { bytes, writable, atomic: stores_parts && !halves };
         let (unit, range, indexes) = (alignment.min(bytes), range.clone(), self.chunks_of(range));
 
         let base = if range.is_empty() {

@@ -49,8 +49,8 @@ impl<'a> Map<'a> {
     }
 
     /// Fills a buffer, pitched memory or an array. The code may read the element that it replaces, but no other of them.
-    pub fn run<T>(&self, output: &Region<T>) -> Result<()> {
-        self.fill(&output.span)
+    pub fn run<T>(&self, output: &impl AsRef<Region<T>>) -> Result<()> {
+        self.fill(&output.as_ref().span)
     }
 
     /// Fills the start of a buffer as `height` rows of `width` elements, without gaps.

@@ -4,8 +4,9 @@ use std::fmt;
 
 use super::probe;
 use crate::access::{Encoding, FetchPath, TileFormat};
+use crate::desc::Sampling;
 use crate::texture::Fetchable;
-use crate::{Precision, Result, Texture};
+use crate::{AddressMode, Precision, Result, Texture};
 
 /// How a texture is read, from [`Texture::plan`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,6 +68,7 @@ pub(super) fn route(fetchable: &Fetchable, circumstances: Circumstances) -> Resu
         }
         Ok(_) if circumstances.gathers => "the kernel also gathers from it",
         Ok(_) if circumstances.is_written => "the launch also writes it",
+        Ok(format) if !sampling.linear && home != Some(format) => "point reads do not pay for a copy",
         Ok(_) if !texels.is_array && !circumstances.rereads => "a copy into a texture would cost more than it saves",
         Ok(format)
             if home != Some(format)
@@ -77,7 +79,12 @@ pub(super) fn route(fetchable: &Fetchable, circumstances: Circumstances) -> Resu
         }
         Ok(format) => match probe::sampler(device, sampling, texels.layout.sizes(), format)? {
             Some(repairs) => {
-                let path = FetchPath::Sampler { blends_border: hardware.blends_border(sampling), repairs };
+                let seamless = Sampling { seamless: true, address: [AddressMode::Clamp; 3], ..*sampling };
+                let picks_faces = sampling.shape.is_cubemap()
+                    && hardware.cube_arrays
+                    && !repairs.texels
+                    && probe::sampler(device, &seamless, texels.layout.sizes(), format)?.is_some();
+                let path = FetchPath::Sampler { blends_border: hardware.blends_border(sampling), picks_faces, repairs };
                 return Ok(Route {
                     path,
                     tile: Some(format),

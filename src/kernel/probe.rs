@@ -9,8 +9,8 @@ use crate::access::{FetchPath, Repairs, TileFormat};
 use crate::desc::Sampling;
 use crate::device::Cache;
 use crate::{
-    AddressMode, ArrayShape, Device, FilterMode, Format, Precision, ReadMode, Result, Scalar, Shape, TextureDesc,
-    ViewFormat,
+    AddressMode, ArrayShape, Device, Error, FilterMode, Format, Precision, ReadMode, Result, Scalar, Shape,
+    TextureDesc, ViewFormat,
 };
 
 /// How far a conforming filter may move a point, in texels, or a level.
@@ -24,6 +24,7 @@ struct Class {
     tile: TileFormat,
     format: Format,
     srgb: bool,
+    linear: bool,
     /// 2D, 3D or a seamless cubemap.
     shape: Shape,
     mipmapped: bool,
@@ -58,12 +59,15 @@ pub(super) fn sampler(
             tile,
             format: sampling.format,
             srgb: sampling.srgb,
+            linear: sampling.linear,
             shape,
             mipmapped: sampling.mipmapped,
             mode,
             width,
         };
-        let Some(repairs) = verdicts.get_or_make(class, |class| class.judge(device))? else { return Ok(None) };
+        let Some(repairs) = verdicts.get_or_make(class, |class| or_unproven(class.judge(device)))? else {
+            return Ok(None);
+        };
         needed =
             Repairs { coordinates: needed.coordinates || repairs.coordinates, texels: needed.texels || repairs.texels };
     }
@@ -84,10 +88,20 @@ pub(super) fn converts_exactly(device: &Device, scalar: Scalar) -> Result<bool> 
     }
     #[derive(PartialEq, Eq, Hash)]
     struct Conversion(Scalar);
-    device.context().local::<Cache<Conversion, bool>>().get_or_make(Conversion(scalar), |_| match scalar {
-        Scalar::U8 => judge(device, &(0..=u8::MAX).collect::<Vec<_>>()),
-        _ => judge(device, &(0..=u16::MAX).collect::<Vec<_>>()),
+    device.context().local::<Cache<Conversion, bool>>().get_or_make(Conversion(scalar), |_| {
+        or_unproven(match scalar {
+            Scalar::U8 => judge(device, &(0..=u8::MAX).collect::<Vec<_>>()),
+            _ => judge(device, &(0..=u16::MAX).collect::<Vec<_>>()),
+        })
     })
+}
+
+/// A probe that does not fit the device's limits proves nothing, and is no reason to refuse the user's launch.
+fn or_unproven<T: Default>(verdict: Result<T>) -> Result<T> {
+    match verdict {
+        Err(Error::TooManyBindings { .. } | Error::OverBudget { .. } | Error::OutOfMemory { .. }) => Ok(T::default()),
+        verdict => verdict,
+    }
 }
 
 /// A number from 0 to 1 that looks random.
@@ -100,6 +114,11 @@ impl Class {
     fn judge(&self, device: &Device) -> Result<Option<Repairs>> {
         // Odd, unless the sizes of compressed levels must agree.
         let width = if self.tile.block_edge() == 1 { self.width - 1 } else { 1 << self.width.ilog2() };
+        let wild =
+            WILD_COORDINATES.into_iter().flat_map(|u| [[u, 0.3, 0.3, 0.0], [0.3, u, 0.3, 0.0], [0.3, 0.3, u, 0.0]]);
+        if !self.linear {
+            return Ok(self.picks_same_texels(device, width, wild)?.then(Repairs::default));
+        }
         let points: Vec<[f32; 4]> = (0..POINTS)
             .map(|index| {
                 let reach = if index % 4 == 0 || self.shape == Shape::Cubemap { 1.0 } else { 0.0 };
@@ -116,13 +135,22 @@ impl Class {
             return Ok(None);
         }
 
-        let wild =
-            WILD_COORDINATES.into_iter().flat_map(|u| [[u, 0.3, 0.3, 0.0], [0.3, u, 0.3, 0.0], [0.3, 0.3, u, 0.0]]);
         let coordinates = self.shape != Shape::Cubemap && !self.agrees(device, 8, noise, &wild.collect::<Vec<_>>())?;
         let texels =
             self.format.scalar.is_float() && self.tile.block_edge() == 1 && !self.ignores_unweighted_texels(device)?;
         // The repair loads texels, which a cube view cannot.
         Ok((!texels || self.shape != Shape::Cubemap).then_some(Repairs { coordinates, texels }))
+    }
+
+    /// Point reads must be the same on every adapter, also on the edges of texels, where the last bits decide.
+    fn picks_same_texels(&self, device: &Device, width: u32, wild: impl Iterator<Item = [f32; 4]>) -> Result<bool> {
+        let on_edge = |index: usize| {
+            let edge = (noise(index) * 3.0 * width as f32).round() / width as f32 - 1.0;
+            [edge + (index % 4) as f32 / (1 << 22) as f32, noise(2 * index), noise(3 * index), noise(5 * index)]
+        };
+        let samples =
+            self.sample(device, width, noise, &(0..8 * POINTS).map(on_edge).chain(wild).collect::<Vec<_>>())?;
+        Ok(samples.iter().all(|[sampled, loaded]| sampled == loaded))
     }
 
     /// Whether each sample lies among those that the shader gives nearby, give or take the rounding of weights.
@@ -196,20 +224,25 @@ impl Class {
             first += count;
         }
 
+        let filter = if self.linear { FilterMode::Linear } else { FilterMode::Point };
         let desc = TextureDesc {
             read_mode: if stored.scalar.full_scale().is_some() {
                 ReadMode::NormalizedFloat
             } else {
                 ReadMode::ElementType
             },
-            mipmap_filter_mode: FilterMode::Linear,
+            filter_mode: filter,
+            mipmap_filter_mode: filter,
             srgb: self.srgb,
             seamless_cubemap: true,
-            ..TextureDesc::default().linear().normalized_coords().address(self.mode)
+            ..TextureDesc::default().normalized_coords().address(self.mode)
         };
         let texture = |precision| device.texture_view(&array, &desc.precision(precision), &array.view(viewed));
-        let sampled = texture(Precision::Hardware)?
-            .on_trial(FetchPath::Sampler { blends_border: false, repairs: Repairs::default() });
+        let sampled = texture(Precision::Hardware)?.on_trial(FetchPath::Sampler {
+            blends_border: false,
+            picks_faces: false,
+            repairs: Repairs::default(),
+        });
         let fetch = match self.shape {
             Shape::Cubemap => "cubemap",
             Shape::D3 => "volume",

@@ -31,23 +31,21 @@ impl Schedule {
         let run = if merges { 4 / element_alignment as u32 } else { 1 };
         let shifts = run > 1 && row_alignment < 4;
 
-        let mut runs = if has_loops { 1 } else { (16 / format.bytes()).clamp(2, 4) };
-        let mut group = if sizes[1] == 1 { [128, 1] } else { [16, 8] };
-        // TUNE
-        let tune =
-            std::env::var("TF_TUNE").ok().map(|s| s.split(',').map(|n| n.parse::<u32>().unwrap()).collect::<Vec<_>>());
-        let mut layout = if sizes[1] == 1 { [runs, 1] } else { [1, runs] };
-        if let Some(t) = tune {
-            if sizes[1] == 1 {
-                runs = t[2] * t[3];
-                group = [t[0] * t[1], 1];
-                layout = [runs, 1];
-            } else {
-                group = [t[0], t[1]];
-                layout = [t[2], t[3]];
-            }
-        }
-        Self { group, runs: layout, run, shifts, ragged: shifts || !sizes[0].is_multiple_of(run) }
+        let ragged = shifts || !sizes[0].is_multiple_of(run);
+
+        // Enough loads in flight to hide the memory's latency, and no more values than registers hold well.
+        let runs = match format.bytes() {
+            _ if has_loops => 1,
+            ..=4 if !ragged => 4,
+            _ => 2,
+        };
+        // A row of the workgroup stores 128 bytes of words. Texture caches prefer a squarer one.
+        let (group, runs) = match sizes[1] {
+            1 => ([256, 1], [runs, 1]),
+            _ if run > 1 || strides.is_none() => ([16, 8], [1, runs]),
+            _ => ([32, 4], [1, runs]),
+        };
+        Self { group, runs, run, shifts, ragged }
     }
 
     /// Whether each store is of whole words, given that the elements are aligned.

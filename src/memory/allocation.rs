@@ -69,8 +69,11 @@ impl Allocation {
         let (mut stream, mut forms) = (device.stream(), Forms::default());
         match home {
             Some((layout, format)) => {
-                forms.home =
-                    Some(Tiled { tile: Tile::new(&mut stream, layout, format)?.into(), stale: RangeSet::new() });
+                forms.home = Some(match Tile::reuse(&mut stream, &layout, format)? {
+                    // Unless it is overwritten first, it is refreshed from a linear form of zeros.
+                    Some(tile) => Tiled { tile: tile.into(), stale: [layout.range()].into() },
+                    None => Tiled { tile: Tile::new(&mut stream, layout, format)?.into(), stale: RangeSet::new() },
+                });
             }
             None => forms.linear = Some(Chunks::new(&mut stream, bytes)?.into()),
         }
@@ -234,6 +237,14 @@ impl Forms {
     fn outdate_copies(&mut self, range: Range<u64>) {
         self.derived.iter_mut().for_each(|form| form.stale.insert(range.clone()));
         self.watches.iter().filter_map(Weak::upgrade).for_each(|watch| watch.lock().insert(range.clone()));
+    }
+}
+
+impl Drop for Allocation {
+    fn drop(&mut self) {
+        if let Some(tile) = self.forms.get_mut().home.take().and_then(|home| Arc::into_inner(home.tile)) {
+            tile.retire(self.device.context());
+        }
     }
 }
 

@@ -74,8 +74,8 @@ impl<T> Region<T> {
     /// Memory without gaps, such as a buffer, only needs the same number of bytes. The two may overlap.
     #[doc(alias = "hipMemcpy", alias = "hipMemcpy2D", alias = "hipMemcpy3D", alias = "hipMemcpy2DToArray")]
     #[doc(alias = "cudaMemcpy", alias = "cudaMemcpy3D", alias = "clEnqueueCopyImage", alias = "clEnqueueCopyBuffer")]
-    pub fn copy_from<U>(&self, source: &Region<U>) -> Result<()> {
-        self.span.copy_from(&source.span)
+    pub fn copy_from<U>(&self, source: &impl AsRef<Region<U>>) -> Result<()> {
+        self.span.copy_from(&source.as_ref().span)
     }
 
     /// Sets every byte of every element. Padding is left as it is.
@@ -180,6 +180,12 @@ impl Span {
     }
 }
 
+impl<T> AsRef<Self> for Region<T> {
+    fn as_ref(&self) -> &Self {
+        self
+    }
+}
+
 impl<T> Clone for Region<T> {
     fn clone(&self) -> Self {
         Self::new(self.span.clone())
@@ -192,7 +198,7 @@ impl<T> fmt::Debug for Region<T> {
     }
 }
 
-/// `Clone`, `Debug` and `Deref` for a handle around a region, none of which asks anything of `T`.
+/// The traits of a handle around a region. Derived ones would ask too much of `T`.
 macro_rules! region_handle {
     ($handle:ident $(, $field:ident)*) => {
         impl<T> Clone for $handle<T> {
@@ -204,6 +210,12 @@ macro_rules! region_handle {
         impl<T> std::fmt::Debug for $handle<T> {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 f.debug_tuple(stringify!($handle)).field(&self.region).finish()
+            }
+        }
+
+        impl<T> AsRef<Region<T>> for $handle<T> {
+            fn as_ref(&self) -> &Region<T> {
+                self
             }
         }
 

@@ -14,6 +14,13 @@ use crate::{Result, Shape};
 /// More than the levels of a mip chain, which are each written through a view of their own.
 const CACHED_VIEWS: usize = 32;
 
+/// Making a texture takes longer than a small launch, so a few small ones are kept when their arrays are freed.
+const SPARE_TILES: usize = 8;
+const LARGEST_SPARE_BYTES: u64 = 1 << 20;
+
+#[derive(Default)]
+struct Spares(Mutex<Vec<Tile>>);
+
 /// The part of a tile that is bound.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Window {
@@ -60,6 +67,25 @@ impl Tile {
         let parts = std::iter::once(&descriptor);
         let (mut textures, reservation) = stream.allocate(layout.texel_total(), parts, wgpu::Device::create_texture)?;
         Ok(Self { for_kernels: true, _reservation: Some(reservation), ..Self::of(textures.remove(0), layout, format) })
+    }
+
+    /// A freed tile of this layout and format, with whatever it held.
+    pub fn reuse(stream: &mut Stream<'_>, layout: &Layout, format: TileFormat) -> Result<Option<Self>> {
+        let spares = stream.context.local::<Spares>();
+        let spare = spares.0.lock().extract_if(.., |spare| spare.format == format && *spare.layout == *layout).next();
+        let Some(spare) = spare else { return Ok(None) };
+        let (_, reservation) = stream.allocate(layout.texel_total(), std::iter::empty(), |_, ()| ())?;
+        Ok(Some(Self { _reservation: Some(reservation), ..spare }))
+    }
+
+    /// Keeps it for [`reuse`](Self::reuse), if it is small.
+    pub fn retire(self, context: &Context) {
+        if self.layout.texel_total() <= LARGEST_SPARE_BYTES {
+            let spares = context.local::<Spares>();
+            let mut spares = spares.0.lock();
+            spares.truncate(SPARE_TILES - 1);
+            spares.insert(0, Self { _reservation: None, ..self });
+        }
     }
 
     /// A texture that is not ours to count.

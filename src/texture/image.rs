@@ -98,6 +98,12 @@ impl Image {
     }
 }
 
+impl AsRef<Region<Untyped>> for Image {
+    fn as_ref(&self) -> &Region<Untyped> {
+        self
+    }
+}
+
 impl Deref for Image {
     type Target = Region<Untyped>;
 

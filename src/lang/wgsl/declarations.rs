@@ -81,11 +81,14 @@ pub(super) fn scan<'a>(tokens: &Tokens<'a>, edits: &mut Vec<Edit>) -> Result<Dec
         let end = if has_body { tokens.skip(tokens.find(index, "{")) } else { tokens.find(index, ";") + 1 };
         let name =
             if keyword == "var" && tokens.get(index + 1) == "<" { tokens.find(index, ">") + 1 } else { index + 1 };
+        if end > tokens.len() {
+            return Err(tokens.error(tokens.len() - 1, "the source ends inside this declaration"));
+        }
         let mut stays = has_body || matches!(keyword, "const" | "override" | "alias");
         if keyword == "var" {
             stays = variable(tokens, start..end, index, name, &mut found.parameters, edits)?;
         } else if keyword == "fn" {
-            found.functions.push(index..end.min(tokens.len()));
+            found.functions.push(index..end);
             if (start..index).any(|at| tokens.get(at) == "compute") {
                 strip_entry_attributes(tokens, start..index, edits);
             }

@@ -2,7 +2,9 @@
 
 use std::error::Error;
 
-use naga::valid::{ValidationFlags, Validator};
+use naga::common::wgsl::TypeContext;
+use naga::proc::TypeResolution;
+use naga::valid::{ExpressionError, ValidationFlags, Validator};
 use naga::{BuiltIn, Statement, TypeInner};
 use rustc_hash::FxHashSet;
 
@@ -32,9 +34,10 @@ pub(super) fn check(module: &mut Module, target: Target<'_>) -> Result<(), Diagn
     })?;
     let info = Validator::new(ValidationFlags::all(), target.capabilities).validate(&parsed).map_err(|error| {
         // The innermost cause and place say the most.
-        let cause = std::iter::successors(Some(error.as_inner() as &dyn Error), |&error| error.source()).last();
+        let cause =
+            std::iter::successors(Some(error.as_inner() as &(dyn Error + 'static)), |&error| error.source()).last();
         let innermost = error.spans().last().map(|(span, _)| (*span, String::new()));
-        diagnostic(&text, &cause.map(ToString::to_string).unwrap_or_default(), innermost)
+        diagnostic(&text, &cause.map(|cause| describe(cause, &parsed)).unwrap_or_default(), innermost)
     })?;
     if let Some((handle, _)) = parsed.overrides.iter().find(|(_, constant)| constant.init.is_none()) {
         let place = [(parsed.overrides.get_span(handle), String::new())];
@@ -107,6 +110,17 @@ pub(super) fn check(module: &mut Module, target: Target<'_>) -> Result<(), Diagn
         });
     }
     Ok(())
+}
+
+/// naga's validator speaks of its own expression numbers and type structures.
+fn describe(cause: &(dyn Error + 'static), module: &naga::Module) -> String {
+    if let Some(ExpressionError::InvalidBinaryOperandTypes { op, lhs_type, rhs_type, .. }) = cause.downcast_ref() {
+        let [left, right] = [lhs_type, rhs_type]
+            .map(|inner| module.to_ctx().type_resolution_to_string(&TypeResolution::Value(inner.clone())));
+        return format!("`{left}` and `{right}` are no operands for {op:?}: WGSL converts nothing by itself");
+    }
+    let is_number = |word: &&str| word.starts_with('[') && word.trim_matches(['[', ']']).parse::<u32>().is_ok();
+    cause.to_string().split(' ').filter(|word| !is_number(word)).collect::<Vec<_>>().join(" ")
 }
 
 fn plain(message: &str) -> String {
