@@ -1,12 +1,24 @@
 //! Chooses an adapter and opens it.
 
+use std::sync::LazyLock;
+
+use parking_lot::Mutex;
 use pollster::block_on;
 
 use super::{Capabilities, DeviceOptions};
 use crate::{Error, Result};
 
+/// One for the process, and used by one thread at a time: loading and unloading a driver on several can deadlock.
+static INSTANCE: LazyLock<Mutex<wgpu::Instance>> = LazyLock::new(|| {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    // A caller's debug build should not pay for the driver's validation layers. WGPU_VALIDATION=1 brings them back.
+    descriptor.flags = wgpu::InstanceFlags::empty();
+    Mutex::new(wgpu::Instance::new(descriptor.with_env()))
+});
+
 pub(super) fn open(options: &DeviceOptions) -> Result<(wgpu::Adapter, wgpu::Device, wgpu::Queue)> {
-    let adapter = choose()?;
+    let instance = INSTANCE.lock();
+    let adapter = choose(&instance)?;
     let (device, queue) = block_on(adapter.request_device(&wgpu::DeviceDescriptor {
         label: Some("texfetch"),
         required_features: adapter.features() & Capabilities::USEFUL_FEATURES & options.features,
@@ -17,12 +29,7 @@ pub(super) fn open(options: &DeviceOptions) -> Result<(wgpu::Adapter, wgpu::Devi
     Ok((adapter, device, queue))
 }
 
-fn choose() -> Result<wgpu::Adapter> {
-    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
-    // A caller's debug build should not pay for the driver's validation layers. WGPU_VALIDATION=1 brings them back.
-    descriptor.flags = wgpu::InstanceFlags::empty();
-    let instance = wgpu::Instance::new(descriptor.with_env());
-
+fn choose(instance: &wgpu::Instance) -> Result<wgpu::Adapter> {
     // wgpu's own helper for this variable panics when no name matches.
     let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default();
     if !wanted.is_empty() {
