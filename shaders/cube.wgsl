@@ -83,10 +83,9 @@ fn $sample_cube(direction: vec3f, layer: i32, level: f32) -> {{value}} {
     // A texel of the coarser level is less than twice as wide as halving the size without rounding would make it.
     let margin = 4.0 * exp2(level) * args.inverse_size.x;
 #else
-    let margin = 1.01 * args.inverse_size.x;
+    let margin = 1.02 * args.inverse_size.x;
 #end
-    let inner = size < vec3f(fma(-margin, major, major));
-    let holds = (inner.x & (inner.y | inner.z)) | (inner.y & inner.z);
+    let holds = size.x + size.y + size.z - min(min(size.x, size.y), size.z) < major * (2.0 - margin);
 #end
     if !holds {
         texel = $sample_face(direction, layer, level);

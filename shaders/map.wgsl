@@ -4,8 +4,14 @@
 // runs before it stores any, with no branch between them: that keeps their loads in flight together, and lets a
 // compiler share what they have in common. A position past the edge is moved onto it, and its value dropped.
 
-fn $map(group: vec3u, local: vec3u) {
-    let first = vec3u(group.xy * vec2u({{group_x}} * {{runs_x}}, {{group_y}} * {{runs_y}}) + local.xy, group.z);
+fn $map(group: vec3u, lane: vec3u) {
+#if has_rows
+    // A texture unit serves four lanes at once, and fastest when they form a square. A warp stores the same words.
+    let local = vec2u(lane.x / 4u * 2u + lane.x % 2u + lane.y % 2u * ({{group_x}}u / 2u), lane.y / 2u * 2u + lane.x / 2u % 2u);
+#else
+    let local = lane.xy;
+#end
+    let first = vec3u(group.xy * vec2u({{group_x}} * {{runs_x}}, {{group_y}} * {{runs_y}}) + local, group.z);
 #if has_loops
     if $run_start(first) >= i32(args.size.x) || first.y >= args.size.y {
         return;

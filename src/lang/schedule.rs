@@ -76,6 +76,7 @@ impl Schedule {
             .set("has_loops", builder.has_loops)
             .set("group_x", self.group[0])
             .set("group_y", self.group[1])
+            .set("has_rows", self.group[1] > 1)
             .set("runs_x", self.runs[0])
             .set("runs_y", self.runs[1])
             .set("run", self.run)
