@@ -1,5 +1,5 @@
 //! The benchmarks behind `docs/performance.md`. `peer.cu` does the same work on CUDA under the same names, and
-//! `scripts/compare.py` runs both and checks that their outputs agree.
+//! `scripts/beside_cuda.py` runs both and checks that their outputs agree.
 
 mod fetches;
 mod harness;

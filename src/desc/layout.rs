@@ -80,6 +80,9 @@ pub(crate) struct Level {
     pub sizes: [u32; 3],
 }
 
+/// A box of whole rows: its level, its first corner and its size.
+pub(crate) type Rows = (usize, [u64; 3], [u64; 3]);
+
 /// The mip levels of a resource.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Layout {
@@ -156,8 +159,8 @@ impl Layout {
         ranges.reduce(|first, last| first.start..last.end)
     }
 
-    /// The boxes of whole rows that hold the bytes in `range`: the level, the first row and layer, and the size.
-    pub fn rows_in(&self, range: &Range<u64>) -> SmallVec<[(usize, [u64; 3], [u64; 3]); 3]> {
+    /// The boxes of whole rows that hold the bytes in `range`.
+    pub fn rows_in(&self, range: &Range<u64>) -> SmallVec<[Rows; 3]> {
         let mut boxes = SmallVec::new();
         for (index, Level { strides, sizes }) in self.levels.iter().enumerate().filter(|_| !range.is_empty()) {
             let [row_bytes, height, depth] = self.bytes(*sizes);

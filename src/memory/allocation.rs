@@ -172,7 +172,7 @@ impl Allocation {
 
     /// A set that holds all bytes now, and gains each range that is written.
     pub fn watch(&self) -> Arc<Watch> {
-        let watch = Arc::new(Mutex::new([0..self.bytes].into()));
+        let watch = Arc::new(Mutex::new(std::iter::once(0..self.bytes).collect()));
         let watches = &mut self.forms.lock().watches;
         watches.retain(|watch| watch.strong_count() > 0);
         watches.push(Arc::downgrade(&watch));

@@ -60,7 +60,8 @@ def main() -> int:
             difference = sum(abs(a - b) for a, b in pairs) / len(pairs)
             if not difference <= next((allowed for pattern, allowed in ALLOWED if re.search(pattern, name)), 0):
                 disagreements.append(name)
-            print(f"| {name} | {ours[name]:.1f} | {theirs[peer]:.1f} | {theirs[peer] / ours[name]:.2f} | {difference:.2g} |")
+            speed = theirs[peer] / ours[name]
+            print(f"| {name} | {ours[name]:.1f} | {theirs[peer]:.1f} | {speed:.2f} | {difference:.2g} |")
     if disagreements:
         print("the outputs differ:", *disagreements, file=sys.stderr)
     return int(bool(disagreements))
