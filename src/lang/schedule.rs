@@ -22,7 +22,13 @@ impl Schedule {
     /// The schedule for `sizes` elements of `format`, at `strides` in a linear form or else in a tiled one.
     ///
     /// An invocation with a loop is long already, and gets one element.
-    pub fn new(format: Format, sizes: [u32; 3], strides: Option<Strides>, has_loops: bool) -> Self {
+    pub fn new(
+        format: Format,
+        sizes: [u32; 3],
+        strides: Option<Strides>,
+        has_loops: bool,
+        hardware: &Hardware,
+    ) -> Self {
         let bytes = u64::from(format.bytes());
         let size = [u64::from(sizes[0]) * bytes, sizes[1].into(), sizes[2].into()];
         let element_alignment = 1 << bytes.trailing_zeros().min(2);
@@ -34,9 +40,10 @@ impl Schedule {
         let ragged = shifts || !sizes[0].is_multiple_of(run);
 
         // Enough loads in flight to hide the memory's latency, and no more values than registers hold well.
+        // A CPU has no latency to hide, and compiles each copy slowly.
         let runs = match format.bytes() {
             _ if has_loops => 1,
-            ..=4 if !ragged => 4,
+            ..=4 if !ragged && !hardware.software => 4,
             _ => 2,
         };
         // A row of the workgroup stores 128 bytes of words. Texture caches prefer a squarer one.

@@ -253,7 +253,8 @@ impl Reclaim for Allocation {
         // It is locked if its own allocation is the one that failed.
         let Some(mut forms) = self.forms.try_lock() else { return };
         forms.derived.clear();
-        if !forms.keeps_padding && forms.home.as_ref().is_some_and(|home| home.is_current()) {
+        let is_held = forms.linear.as_ref().is_some_and(|chunks| Arc::strong_count(chunks) > 1);
+        if !is_held && !forms.keeps_padding && forms.home.as_ref().is_some_and(|home| home.is_current()) {
             forms.linear = None;
             forms.linear_stale.insert(0..self.bytes);
         }

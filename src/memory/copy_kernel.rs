@@ -52,7 +52,7 @@ pub(super) fn run(stream: &mut Stream<'_>, from: Side<'_>, to: Side<'_>, size: [
     let element = u64::from(format.bytes());
     let sizes = [size[0] / element, size[1], size[2]].map(|count| count as u32);
     let strides = if let Side::Buffer(_, strides) = to { Some(strides) } else { None };
-    let schedule = Schedule::new(format, sizes, strides, false);
+    let schedule = Schedule::new(format, sizes, strides, false, &context.capabilities.hardware);
 
     let plan = |side: Side<'_>, slot| -> Result<_> {
         let (writable, unit) = (slot == 1, side.widest(size).min(element) as u32);

@@ -1,0 +1,51 @@
+//! The part of a launch that needs the stream: making its forms current.
+
+use super::{Binder, Few, Source};
+use crate::Result;
+use crate::device::{Bound, Stream};
+use crate::memory::Intent;
+use std::sync::Arc;
+
+impl Binder<'_> {
+    /// Brings each form up to date, marks what will be written, and returns what to bind.
+    pub fn acquire(&self, stream: &mut Stream<'_>) -> Result<Few<Bound>> {
+        let mut bound: Few<Option<Bound>> = self.sources.iter().map(|_| None).collect();
+        // A later allocation that fails must not drop a linear form that is bound already.
+        let mut held = Few::new();
+        // Reads come first: a copy that was refreshed after a write had been marked would miss that write.
+        for writes in [false, true] {
+            for usage in self.linear.iter().filter(|usage| usage.writes == writes) {
+                let chunks = usage.allocation.linear(
+                    stream,
+                    usage.range.clone(),
+                    if writes { Intent::Write } else { Intent::Read },
+                )?;
+                for (bound, source) in bound.iter_mut().zip(&self.sources) {
+                    if let Source::Chunk { allocation, index, part, .. } = source
+                        && Arc::ptr_eq(allocation, usage.allocation)
+                    {
+                        let (offset, size) = part.as_ref().map_or((0, 0), |part| (part.start, part.end - part.start));
+                        *bound = Some(Bound::Buffer(chunks.buffers[*index].clone(), offset, size.try_into().ok()));
+                    }
+                }
+                held.push(chunks);
+            }
+            for (bound, source) in bound.iter_mut().zip(&self.sources) {
+                match source {
+                    Source::Tile { allocation, range, window, intent, derived }
+                        if writes == (*intent != Intent::Read) =>
+                    {
+                        let tile = match *derived {
+                            Some((layout, format)) => allocation.derived(stream, layout, format, range.clone())?,
+                            None => allocation.home(stream, range.clone(), *intent)?,
+                        };
+                        *bound = Some(Bound::Texture(tile.view(stream.context, window)?));
+                    }
+                    Source::Sampler(plan) => *bound = Some(Bound::Sampler(*plan)),
+                    _ => {}
+                }
+            }
+        }
+        Ok(bound.into_iter().flatten().collect())
+    }
+}
