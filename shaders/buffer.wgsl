@@ -1,17 +1,19 @@
 // `load` and `store`. Out of range, a load gives 0 and a store is dropped.
 //
 // A load has no branch, so that a compiler can merge and hoist it: it reads somewhere harmless and drops the result.
+// Indexes arrive as `i32` so that a negative float is out of range. A large `u32` comes through unchanged.
 
-fn $load_1d(index: u32) -> {{value}} {
+fn $load_1d(given: i32) -> {{value}} {
+    let index = u32(given);
     return $load_if(index < args.length, args.offset + index * {{units}}u);
 }
 
-fn $load_2d(x: u32, y: u32) -> {{value}} {
-    return $load_3d(x, y, 0u);
+fn $load_2d(x: i32, y: i32) -> {{value}} {
+    return $load_3d(x, y, 0);
 }
 
-fn $load_3d(x: u32, y: u32, z: u32) -> {{value}} {
-    let at = vec3u(x, y, z);
+fn $load_3d(x: i32, y: i32, z: i32) -> {{value}} {
+    let at = vec3u(vec3i(x, y, z));
     return $load_if(all(at < args.size), $address(at, 0u));
 }
 
@@ -19,18 +21,19 @@ fn $load_if(inside: bool, address: u32) -> {{value}} {
     return $value_of(select(vec4u(), $read(select(0u, address, inside)), inside));
 }
 
-fn $store_1d(index: u32, value: {{value}}) {
+fn $store_1d(given: i32, value: {{value}}) {
+    let index = u32(given);
     if index < args.length {
         $write(args.offset + index * {{units}}u, $bits_of(value));
     }
 }
 
-fn $store_2d(x: u32, y: u32, value: {{value}}) {
-    $store_3d(x, y, 0u, value);
+fn $store_2d(x: i32, y: i32, value: {{value}}) {
+    $store_3d(x, y, 0, value);
 }
 
-fn $store_3d(x: u32, y: u32, z: u32, value: {{value}}) {
-    let at = vec3u(x, y, z);
+fn $store_3d(x: i32, y: i32, z: i32, value: {{value}}) {
+    let at = vec3u(vec3i(x, y, z));
     if all(at < args.size) {
         $put(at, $bits_of(value));
     }

@@ -22,7 +22,8 @@ fn tf_cube_direction(face: u32, on_face: vec3f) -> vec3f {
     let side = select(1.0, -1.0, (face & 1u) == 1u);
     let along_x = vec3f(side * on_face.z, -on_face.y, -side * on_face.x);
     let along_y = vec3f(on_face.x, side * on_face.z, side * on_face.y);
-    return select(select(vec3f(side * on_face.x, -on_face.y, side * on_face.z), along_y, face < 4u), along_x, face < 2u);
+    let along_z = vec3f(side * on_face.x, -on_face.y, side * on_face.z);
+    return select(select(along_z, along_y, face < 4u), along_x, face < 2u);
 }
 
 // The texel that a seamless tap reads: its own, or the one across the edge that it has stepped over.

@@ -60,7 +60,8 @@ fn $cut(x: f32) -> f32 {
 fn $in_texels(gradient: vec3f, size: vec3f) -> vec3f {
     var texels = vec3f();
 #for axis in gradient_axes
-    texels[{{axis}}] = tf_{{arithmetic}}_in_texels(clamp(tf_tame(gradient[{{axis}}]), -0x1p40f, 0x1p40f), size[{{axis}}]);
+    let finite_{{axis}} = clamp(tf_tame(gradient[{{axis}}]), -0x1p40f, 0x1p40f);
+    texels[{{axis}}] = tf_{{arithmetic}}_in_texels(finite_{{axis}}, size[{{axis}}]);
 #end
     return texels;
 }
@@ -105,11 +106,14 @@ fn $diagonal(a: vec3f, b: vec3f) -> vec3f {
 fn $longest(steps: tf_Steps) -> vec3f {
     const of_axes = vec3f(1.0, 11.0 / 32.0, 0.25);
     const of_diagonals = of_axes * (11.0 / 16.0);
-    let sum = $diagonal(steps.dx, steps.dy);
-    let difference = $diagonal(steps.dx, -steps.dy);
-    let axis = tf_longer(vec3f(steps.dx.xy, $rough_length(steps.dx, of_axes)), vec3f(steps.dy.xy, $rough_length(steps.dy, of_axes)));
-    let diagonal = tf_longer(vec3f(sum.xy, $rough_length(sum, of_diagonals)), vec3f(difference.xy, $rough_length(difference, of_diagonals)));
+    let axis = tf_longer($measured(steps.dx, of_axes), $measured(steps.dy, of_axes));
+    let sum = $measured($diagonal(steps.dx, steps.dy), of_diagonals);
+    let diagonal = tf_longer(sum, $measured($diagonal(steps.dx, -steps.dy), of_diagonals));
     return select(axis, tf_longer(axis, diagonal), steps.diagonals);
+}
+
+fn $measured(vector: vec3f, shares: vec3f) -> vec3f {
+    return vec3f(vector.xy, $rough_length(vector, shares));
 }
 
 fn tf_longer(a: vec3f, b: vec3f) -> vec3f {
@@ -122,6 +126,10 @@ fn $sample_steps(point: vec3f, layer: u32, steps: tf_Steps) -> {{texel}} {
 #else
     return $sample(point, layer, $level(tf_{{arithmetic}}_log2($longest(steps).z)));
 #end
+}
+
+fn $product(a: vec2f, b: vec2f) -> vec2f {
+    return vec2f($settle(a.x * b.x), $settle(a.y * b.y));
 }
 
 fn $ratio(a: f32, b: f32) -> f32 {
@@ -146,14 +154,14 @@ fn $sample_probes(point: vec3f, layer: u32, steps: tf_Steps) -> vec4f {
     let spacing = f32(1u << u32(level)) * $settle(1.0 + $settle(part * $settle(0.65625 + 0.34375 * part)));
     let unit = tf_{{arithmetic}}_unit(longest.xy);
     let texel_size = select(vec2f(1.0), args.inverse_size.xy, {{normalized}});
-    let step = vec2f($settle($settle(unit.x * spacing) * texel_size.x), $settle($settle(unit.y * spacing) * texel_size.y));
+    let step = $product($product(unit, vec2f(spacing)), texel_size);
     let share = $ratio(1.0, count);
     var total = vec4f();
     for (var probe = 0u; probe < 16u && f32(probe / 2u) < 0.5 * count; probe++) {
         let pair = f32(probe / 2u);
         let place = select(pair + 0.5, 1.0 - share, count <= 2.0) * select(1.0, -1.0, probe % 2u == 0u);
         let weight = select($settle(min(0.5 * count - pair, 1.0) * share), 0.5, count <= 2.0);
-        let texel = $sample(point + vec3f($settle(place * step.x), $settle(place * step.y), 0.0), layer, level) * weight;
+        let texel = $sample(point + vec3f($product(step, vec2f(place)), 0.0), layer, level) * weight;
 #if cuda
         // Comparing the bits keeps the product from being fused with the sum.
         total += select(texel, vec4f(), (bitcast<vec4u>(texel) & vec4u(0x7f800000)) == vec4u());

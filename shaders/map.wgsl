@@ -7,7 +7,8 @@
 fn $map(group: vec3u, lane: vec3u) {
 #if has_rows
     // A texture unit serves four lanes at once, and fastest when they form a square. A warp stores the same words.
-    let local = vec2u(lane.x / 4u * 2u + lane.x % 2u + lane.y % 2u * ({{group_x}}u / 2u), lane.y / 2u * 2u + lane.x / 2u % 2u);
+    let square = vec2u(lane.x / 4u + lane.y % 2u * ({{group_x}}u / 4u), lane.y / 2u);
+    let local = 2u * square + vec2u(lane.x, lane.x / 2u) % 2u;
 #else
     let local = lane.xy;
 #end

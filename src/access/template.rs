@@ -1,13 +1,15 @@
 //! The files of `shaders/` as a library of items, each written out only where something uses it.
 //!
 //! An item named `$name` exists once for each kernel argument, and one named `tf_name` once for each program.
-//! Inside an item, `{{name}}` is a variable, and `args.name` one of the argument's run-time [`Numbers`](super::Numbers).
+//! Inside an item, `{{name}}` is a variable, and `args.name` one of the argument's run-time `Numbers`.
 //! A line may be `#if a && !b`, `#else`, `#for i in count` or `#end`.
 
 use std::fmt::Display;
 use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::TileFormat;
 
 macro_rules! shaders {
     ($($name:literal),*) => { &[$(include_str!(concat!("../../shaders/", $name, ".wgsl"))),*] };
@@ -58,13 +60,22 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 /// Whether generated code uses a built-in of this name, so that a user's declaration must not shadow it.
 pub(crate) fn is_builtin_in_use(name: &str) -> bool {
-    const IN_DECLARATIONS: [&str; 9] =
-        ["array", "atomic", "bitcast", "immediate", "private", "sampler", "storage", "uniform", "write"];
+    // These are written by Rust, or are never called.
+    const OTHERS: &str = "array atomic atomicAnd atomicLoad atomicOr atomicStore bitcast bool immediate private read_write \
+        sampler storage uniform write";
     static CALLED: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
         let calls = |line: &'static str| words(line).filter(move |(at, word)| line[at + word.len()..].starts_with('('));
-        ITEMS.values().flatten().flat_map(|line| calls(line)).map(|(_, word)| word).chain(IN_DECLARATIONS).collect()
+        ITEMS
+            .values()
+            .flatten()
+            .flat_map(|line| calls(line))
+            .map(|(_, word)| word)
+            .chain(OTHERS.split_whitespace())
+            .collect()
     });
     CALLED.contains(name)
+        || name.starts_with("texture_")
+        || name.starts_with('r') && TileFormat::all().any(|tile| tile.wgsl() == name)
 }
 
 /// The values of an argument's variables. A flag is a variable that is `true`.

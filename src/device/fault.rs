@@ -56,6 +56,8 @@ impl Stream<'_> {
         if self.state.faults.kernels.is_empty() {
             return self.flush();
         }
+        // A caller that only polls never takes the reports.
+        self.read_reports(|ticket| ticket.is_done())?;
         let record = self.state.faults.record.clone();
         let staging = self.download(RECORD_BYTES, |stream, buffer| {
             stream.encoder().copy_buffer_to_buffer(&record, 0, buffer, 0, RECORD_BYTES);
@@ -71,7 +73,12 @@ impl Stream<'_> {
 
     /// Reports, once, the first failure up to a ticket that is done.
     pub(super) fn take_failure(&mut self, done: &Ticket) -> Result<()> {
-        while let Some(report) = self.state.faults.reports.pop_front_if(|report| report.ticket.serial <= done.serial) {
+        self.read_reports(|ticket| ticket.serial <= done.serial)?;
+        self.context.submitter.lock().failure.take().map_or(Ok(()), Err)
+    }
+
+    fn read_reports(&mut self, is_due: impl Fn(&Ticket) -> bool) -> Result<()> {
+        while let Some(report) = self.state.faults.reports.pop_front_if(|report| is_due(&report.ticket)) {
             let record = report.staging.read(self.context, &report.ticket, |bytes| {
                 bytemuck::pod_read_unaligned::<Record>(&bytes[..RECORD_BYTES as usize])
             })?;
@@ -80,7 +87,7 @@ impl Stream<'_> {
                 self.context.submitter.lock().failure.get_or_insert(error);
             }
         }
-        self.context.submitter.lock().failure.take().map_or(Ok(()), Err)
+        Ok(())
     }
 }
 

@@ -47,6 +47,7 @@ pub(super) struct StreamState {
     /// When the last batch was taken, and whether it has finished.
     last_batch: Option<(Instant, Done)>,
     arena: wgpu::Buffer,
+    zeros: wgpu::Buffer,
     scratch: Option<wgpu::Buffer>,
     samplers: FxHashMap<SamplerPlan, wgpu::Sampler>,
     /// Dropping it ends the flusher thread.
@@ -65,6 +66,7 @@ impl StreamState {
             batch: None,
             last_batch: None,
             arena: context.buffer("arena", size, usage)?,
+            zeros: context.buffer("zeros", 16, BufferUsages::STORAGE)?,
             scratch: None,
             samplers: FxHashMap::default(),
             alarms: Some(alarms),
@@ -106,7 +108,7 @@ impl Stream<'_> {
         Ok(())
     }
 
-    /// Lends `bytes` of the arena to `fill`, and returns where the next command finds them.
+    /// Lends `bytes` of the arena to `fill`, and returns where they are until the batch ends.
     pub fn stash(&mut self, bytes: u64, fill: impl FnOnce(&mut [u8])) -> Result<(wgpu::Buffer, u64)> {
         self.reserve_arena([bytes].into_iter())?;
         let offset = self.append_to_arena(bytes, fill);
@@ -134,6 +136,11 @@ impl Stream<'_> {
         arena.resize(offset + padded as usize, 0);
         fill(&mut arena[offset..offset + bytes as usize]);
         offset as u64
+    }
+
+    /// One widest word that is never written.
+    pub fn zeros(&self) -> wgpu::Buffer {
+        self.state.zeros.clone()
     }
 
     /// A buffer of at least `bytes` whose contents matter only until the next call.

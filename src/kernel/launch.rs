@@ -110,7 +110,7 @@ impl Compiled {
         let name = |index: usize| {
             kernel.uses.get(index).map_or("the output", |usage| &source.parameters[usage.parameter].name)
         };
-        let mut binder = Binder::new(device, &demands, is_map, source.has_loops, &name)?;
+        let mut binder = Binder::new(device, &demands, is_map, source.has_loops || is_map && source.has_state, &name)?;
         let size = binder.numbers[kernel.uses.len()].size;
         let (grid, groups) = match (binder.planned.pop(), binder.schedule) {
             (Some(Planned::Access(output)), Some(schedule)) => {

@@ -48,7 +48,8 @@ impl<'a> Map<'a> {
         Self { helpers, ..self }
     }
 
-    /// Fills a buffer, pitched memory or an array. The code may read the element that it replaces, but no other of them.
+    /// Fills a buffer, pitched memory or an array. The code may read the element that it replaces, but no other of
+    /// them.
     pub fn run<T>(&self, output: &impl AsRef<Region<T>>) -> Result<()> {
         self.fill(&output.as_ref().span)
     }

@@ -16,8 +16,8 @@ use crate::{Device, Error, Result, TextureReference};
 
 const LARGEST_SOURCE: u64 = 16 << 20;
 
-/// Checked source, from [`Device::wgsl`] or [`Device::load`]. A kernel is compiled at its launch, for the descriptors of
-/// its arguments; their sizes and other numbers can change without another compile.
+/// Checked source, from [`Device::wgsl`] or [`Device::load`]. A kernel is compiled at its launch, for the descriptors
+/// of its arguments; their sizes and other numbers can change without another compile.
 #[derive(Clone)]
 #[doc(alias = "hipModule_t", alias = "CUmodule", alias = "cl_program")]
 pub struct Module {

@@ -90,7 +90,8 @@ impl Text {
         self.error_with_labels(message, [(span, String::new())])
     }
 
-    /// Labels in generated text are dropped. If that leaves none, the error is at the end of the user's text before them.
+    /// Labels in generated text are dropped. If that leaves none, the error is at the end of the user's text before
+    /// them.
     pub fn error_with_labels(
         &self,
         message: impl Into<String>,

@@ -70,7 +70,7 @@ impl Allocation {
         match home {
             Some((layout, format)) => {
                 forms.home = Some(match Tile::reuse(&mut stream, &layout, format)? {
-                    // Unless it is overwritten first, it is refreshed from a linear form of zeros.
+                    // Unless it is overwritten first, it is zeroed when it is needed.
                     Some(tile) => Tiled { tile: tile.into(), stale: [layout.range()].into() },
                     None => Tiled { tile: Tile::new(&mut stream, layout, format)?.into(), stale: RangeSet::new() },
                 });
@@ -120,7 +120,10 @@ impl Allocation {
         let Some(rows) = tile.layout.whole_rows(&range) else { return Ok(tile) };
         if intent != Intent::Overwrite {
             let stale = stale_within(&home.stale, &rows);
-            self.refresh_tile(stream, &mut forms, &tile, stale)?;
+            match forms.linear {
+                Some(_) => self.refresh_tile(stream, &mut forms, &tile, stale)?,
+                None => stale.iter().try_for_each(|stale| clear_rows(stream, &tile, stale))?,
+            }
         }
         forms.home.iter_mut().for_each(|home| home.stale.remove(rows.clone()));
         if intent != Intent::Read {
@@ -271,6 +274,20 @@ impl Tiled {
 fn stale_within(stale: &RangeSet<u64>, range: &Range<u64>) -> Vec<Range<u64>> {
     let clipped = stale.overlapping(range).map(|stale| stale.start.max(range.start)..stale.end.min(range.end));
     clipped.filter(|clipped| !clipped.is_empty()).collect()
+}
+
+/// Refreshes a home from the zeros of a linear form that was never made.
+fn clear_rows(stream: &mut Stream<'_>, tile: &Tile, range: &Range<u64>) -> Result<()> {
+    for (level, first, size) in tile.layout.rows_in(range) {
+        let buffer = stream.zeros();
+        transfer(
+            stream,
+            Place::Pattern { buffer: &buffer, period: buffer.size(), phase: 0 },
+            Place::Tiled(tile, level as u32, first),
+            size,
+        )?;
+    }
+    Ok(())
 }
 
 /// Copies the rows that hold `range`, in the direction that `order` gives the two forms.

@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 use bytemuck::Pod;
 use wgpu::{COPY_BUFFER_ALIGNMENT, WriteOnly};
 
+use super::box_copy::copy_box;
 use super::chunks::Chunks;
 use super::transfer::{Place, staged_pieces, transfer};
 use super::{Intent, Span};
@@ -14,8 +15,6 @@ use crate::device::{SMALL_UPLOAD_BYTES, Staging, Stream, Ticket};
 use crate::{Device, Result};
 
 const DOWNLOADS_IN_FLIGHT: usize = 4;
-/// One thread cannot saturate the bus, but less than this is not worth waking another for.
-const BYTES_FOR_ONE_THREAD: u64 = 512 << 10;
 
 /// A piece of a download that has been submitted.
 struct Piece {
@@ -46,37 +45,38 @@ impl Span {
         for (piece, at, strides) in self.pieces() {
             let bytes = strides.range(piece.size).end.next_multiple_of(COPY_BUFFER_ALIGNMENT);
             let fill = |room: WriteOnly<'_, [u8]>| copy_box(data, host.at(at), room, strides, piece.size);
-            let mut stream = self.device().stream();
             if bytes <= SMALL_UPLOAD_BYTES {
-                let (arena, offset) = stream.stash(bytes, |room| fill(room.into()))?;
-                piece.write_staged(&mut stream, arena, Strides { offset, ..strides }, bytes)?;
+                piece.write_staged(&mut self.device().stream(), strides, bytes, |stream| {
+                    stream.stash(bytes, |room| fill(room.into()))
+                })?;
             } else {
-                let staging = stream.begin_upload(bytes)?;
-                drop(stream);
+                let staging = self.device().stream().begin_upload(bytes)?;
                 staging.write(fill)?;
                 let mut stream = self.device().stream();
-                piece.write_staged(&mut stream, staging.buffer.clone(), strides, bytes)?;
+                piece.write_staged(&mut stream, strides, bytes, |_| Ok((staging.buffer.clone(), 0)))?;
                 stream.end_upload(staging)?;
             }
         }
         Ok(())
     }
 
+    /// `stage` gives the buffer and the offset of the data. It runs after the target is refreshed, since that may end
+    /// the batch that the arena belongs to, and may use the scratch memory.
     fn write_staged(
         &self,
         stream: &mut Stream<'_>,
-        mut staged: wgpu::Buffer,
-        mut strides: Strides,
+        strides: Strides,
         bytes: u64,
+        stage: impl FnOnce(&mut Stream<'_>) -> Result<(wgpu::Buffer, u64)>,
     ) -> Result<()> {
-        if self.needs_scratch() {
-            let scratch = stream.scratch(bytes)?;
-            stream.encoder().copy_buffer_to_buffer(&staged, strides.offset, &scratch, 0, bytes);
-            (staged, strides.offset) = (scratch, 0);
-        }
-        let staged = Chunks::of(staged);
         self.with_place(stream, Intent::Write, |stream, to| {
-            transfer(stream, Place::Linear(&staged, strides), to, self.size)
+            let (mut staged, mut offset) = stage(stream)?;
+            if self.needs_scratch() {
+                let scratch = stream.scratch(bytes)?;
+                stream.encoder().copy_buffer_to_buffer(&staged, offset, &scratch, 0, bytes);
+                (staged, offset) = (scratch, 0);
+            }
+            transfer(stream, Place::Linear(&Chunks::of(staged), Strides { offset, ..strides }), to, self.size)
         })
     }
 
@@ -178,28 +178,4 @@ impl<T> std::fmt::Debug for PendingRead<T> {
 /// Room for a box of `size`, tightly packed.
 pub(super) fn zeroed<T: Pod>(size: [u64; 3]) -> Vec<T> {
     bytemuck::zeroed_vec(size.iter().product::<u64>() as usize / size_of::<T>())
-}
-
-/// Copies a box between two slices. A large one is halved, and the halves go to other threads.
-fn copy_box(source: &[u8], from: Strides, mut target: WriteOnly<'_, [u8]>, to: Strides, mut size: [u64; 3]) {
-    let bytes = size.iter().product();
-    if from.is_contiguous(size) && to.is_contiguous(size) {
-        size = [bytes, 1, 1];
-    }
-    if bytes > BYTES_FOR_ONE_THREAD {
-        let axis = size.iter().rposition(|&count| count > 1).expect("it is large");
-        let (mut first, mut second, mut middle) = (size, size, [0; 3]);
-        middle[axis] = size[axis] / 2;
-        (first[axis], second[axis]) = (middle[axis], size[axis] - middle[axis]);
-        let (before, after) = target.split_at(to.at(middle).offset as usize);
-        rayon::join(
-            || copy_box(source, from, before, to, first),
-            || copy_box(source, from.at(middle), after, Strides { offset: 0, ..to }, second),
-        );
-        return;
-    }
-    for at in (0..size[2]).flat_map(|z| (0..size[1]).map(move |y| [0, y, z])) {
-        let [start, place, length] = [from.at(at).offset, to.at(at).offset, size[0]].map(|bytes| bytes as usize);
-        target.slice(place..place + length).copy_from_slice(&source[start..start + length]);
-    }
 }

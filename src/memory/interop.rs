@@ -2,7 +2,9 @@
 //!
 //! Each call brings the form up to date, submits the stream, and afterwards counts the form as written.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
+
+use parking_lot::Mutex;
 
 use super::chunks::Chunks;
 use super::tile::Tile;
@@ -75,6 +77,21 @@ fn copy_from_tile(span: &Span, tile: &Tile) -> Result<()> {
     })
 }
 
+/// The buffers that are lent now. Two allocations over one would not know that they alias.
+#[derive(Default)]
+struct Loans(Mutex<Vec<(wgpu::Buffer, Weak<Allocation>)>>);
+
+impl Loans {
+    fn start(&self, buffer: &wgpu::Buffer, allocation: &Arc<Allocation>) -> bool {
+        let mut loans = self.0.lock();
+        // A loan that ended in a panic has lost its allocation.
+        loans.retain(|(_, allocation)| allocation.strong_count() > 0);
+        let is_free = loans.iter().all(|(lent, _)| lent != buffer);
+        loans.extend(is_free.then(|| (buffer.clone(), Arc::downgrade(allocation))));
+        is_free
+    }
+}
+
 impl Device {
     /// Lets `work` use the caller's buffer as texfetch memory, without a copy, and then submits the stream.
     /// A handle that outlives the call goes on with a copy of its own.
@@ -91,7 +108,11 @@ impl Device {
             return refuse(format!("be a multiple of 16 bytes long and at most {most}, not {}", buffer.size()));
         }
         let allocation = Allocation::over(self, buffer.clone());
+        if !self.context().local::<Loans>().start(buffer, &allocation) {
+            return refuse("be lent only once at a time: bind the same `Buffer` twice instead".into());
+        }
         let result = work(&Buffer::of(Span::whole(allocation.clone()))?);
+        self.context().local::<Loans>().0.lock().retain(|(lent, _)| lent != buffer);
         let is_kept = Arc::strong_count(&allocation) > 1;
         written_and_flushed(self, |stream| if is_kept { allocation.detach(stream) } else { Ok(()) }).map(|()| result)
     }

@@ -4,6 +4,7 @@
 
 mod allocation;
 mod array;
+mod box_copy;
 mod buffer;
 mod chunks;
 mod copy_kernel;

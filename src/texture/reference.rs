@@ -40,8 +40,9 @@ impl TextureReference {
 
     /// Binds linear memory, 2D memory, an array or a mipmapped array, and returns the alignment offset.
     ///
-    /// As in CUDA, the texture starts at the multiple of [`Limits::texture_alignment`](crate::Limits) below the memory's
-    /// start. The offset is that distance in bytes: a kernel adds it, in texels, to x. It is 0 for a whole allocation.
+    /// As in CUDA, the texture starts at the multiple of [`Limits::texture_alignment`](crate::Limits) below the
+    /// memory's start. The offset is that distance in bytes: a kernel adds it, in texels, to x. It is 0 for a whole
+    /// allocation.
     #[doc(alias = "hipBindTexture", alias = "hipBindTexture2D", alias = "hipBindTextureToArray")]
     #[doc(alias = "hipBindTextureToMipmappedArray", alias = "cudaBindTexture", alias = "cudaBindTextureToArray")]
     pub fn bind(&self, resource: &impl Resource) -> Result<usize> {

@@ -1,6 +1,7 @@
 //! Random writes, copies, launches and reads through every alias of one allocation, beside a plain byte vector.
 
 use std::ops::Range;
+use std::time::Duration;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -201,8 +202,14 @@ impl Aliases {
 fn no_alias_shows_a_stale_byte_or_loses_one() {
     for (seed, like) in devices().iter().enumerate() {
         let Capabilities { features, limits, .. } = like.capabilities().clone();
-        let options =
-            DeviceOptions { features, limits: Some(limits), memory_budget: Some(1 << 26), ..DeviceOptions::default() };
+        let options = DeviceOptions {
+            features,
+            limits: Some(limits),
+            memory_budget: Some(1 << 26),
+            // On the last device every command that can end a batch does.
+            submission_budget: Duration::from_millis(if seed == 2 { 0 } else { 250 }),
+            ..DeviceOptions::default()
+        };
         let gpu = Device::with_options(options).unwrap();
         let module = gpu.wgsl(KERNELS).unwrap();
         let config =

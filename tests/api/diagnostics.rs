@@ -23,6 +23,7 @@ fn errors_in_modules() {
         (handles, "let a = out[0];"),
         (handles, "store(out, 0, (1.0);"),
         (handles, "let größe = 1 let b = 2;"),
+        (handles, "store(out, , 1.0);"),
         (handles, "let tf_mine = 1;"),
         ("var<storage> data: array<f32>;", "data[0] = 1.0;"),
         ("var tex: texture_2d<f32>;", ""),

@@ -73,6 +73,7 @@ fn a_lent_buffer_is_used_in_place_and_only_during_the_call() -> Result<()> {
     assert!(kept.read()?.into_iter().eq(0..16));
     kept.memset(0)?;
     assert!(gpu().with_lent_buffer(&own, |lent| lent.read())??.into_iter().eq(0..16));
+    assert_refused(gpu().with_lent_buffer(&own, |_| gpu().with_lent_buffer(&own, |_| ()))?, &["only once"]);
     assert_refused(gpu().with_lent_buffer(&new_buffer(16, wgpu::BufferUsages::STORAGE), |_| ()), &["COPY_SRC"]);
     assert_refused(gpu().with_lent_buffer(&new_buffer(20, usage), |_| ()), &["multiple of 16", "not 20"]);
     Ok(())

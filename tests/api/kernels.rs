@@ -200,3 +200,13 @@ fn new_sizes_and_numbers_compile_nothing() -> Result<()> {
     assert_eq!([round(6)?, round(33)?, round(64)?], [after_first; 3]);
     Ok(())
 }
+
+#[test]
+fn a_negative_index_of_any_type_is_out_of_range() -> Result<()> {
+    let source = "var out: buffer<i8>; var<uniform> at: f32; const bool = 1; const r32uint = 2; fn atomicOr() {}
+        @compute @workgroup_size(1) fn main() { store(out, at, bool); store(out, -1, r32uint); }";
+    let out = gpu().upload(&[7_i8])?;
+    gpu().wgsl(source)?.kernel("main")?.bind("out", &out).bind("at", -3).launch([1])?;
+    assert_eq!(out.read()?, [7]);
+    Ok(())
+}

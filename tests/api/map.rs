@@ -107,3 +107,25 @@ fn users_text_stays_text() -> Result<()> {
     );
     Ok(())
 }
+
+#[test]
+fn each_element_has_private_variables_of_its_own() -> Result<()> {
+    let (out, helpers) =
+        (gpu().alloc::<u8>(600)?, "var<private> calls: u32; fn next() -> u32 { calls++; return calls; }");
+    gpu().map("next()").with_helpers(helpers).run(&out)?;
+    assert_eq!(out.read()?, [1; 600]);
+    Ok(())
+}
+
+#[test]
+fn a_chain_of_operators_is_computed_or_refused() -> Result<()> {
+    let (out, sum) = (gpu().alloc::<f32>(2)?, |terms| vec!["f32(x) * 0.5"; terms].join(" + "));
+    gpu().map(&sum(240)).run(&out)?;
+    assert_eq!(out.read()?, [0.0, 120.0]);
+    assert_refused(gpu().map(&sum(5000)).run(&out), &["more than 500 operators"]);
+    assert_refused(
+        gpu().map(&(0..50).fold(sum(1), |inner, _| format!("({inner}) + {}", sum(100)))).run(&out),
+        &["more than 500 operators"],
+    );
+    Ok(())
+}

@@ -55,9 +55,14 @@ fn every_bit_of_every_format_survives_each_kind_of_array() -> Result<()> {
 fn a_sub_box_goes_between_any_two_kinds_of_memory() -> Result<()> {
     fn check<T: Texel>(gpu: &Device) -> Result<()> {
         let (extent, bytes) = ([15, 13, 11], size_of::<T>());
-        let kinds = || -> Result<[Region<T>; 3]> {
+        let kinds = || -> Result<[Region<T>; 4]> {
             let tight = gpu.alloc::<T>(15 * 13 * 11 + 1)?.slice(1..)?.pitched(extent, 15 * bytes)?;
-            Ok([(*gpu.alloc_array(extent)?).clone(), (*gpu.alloc_pitched_3d(15, 13, 11)?).clone(), (*tight).clone()])
+            Ok([
+                (*gpu.alloc_array(extent)?).clone(),
+                (*gpu.alloc_pitched_3d(15, 13, 11)?).clone(),
+                (*tight).clone(),
+                (*gpu.alloc_array(ArrayShape::layered([15, 13], 11))?).clone(),
+            ])
         };
         let [source, target] = [1, 2].map(|seed| noise(15 * 13 * 11 * bytes, seed));
         let mut expected = target.clone();
@@ -70,7 +75,7 @@ fn a_sub_box_goes_between_any_two_kinds_of_memory() -> Result<()> {
             [bytes, 4, 1],
             [11 * bytes, 9, 8],
         );
-        for (from, to) in (0..3).flat_map(|from| (0..3).map(move |to| (from, to))) {
+        for (from, to) in (0..4).flat_map(|from| (0..4).map(move |to| (from, to))) {
             let (from, to) = (&kinds()?[from], &kinds()?[to]);
             from.write(&bytemuck::pod_collect_to_vec(&source))?;
             to.write(&bytemuck::pod_collect_to_vec(&target))?;
@@ -173,6 +178,7 @@ fn an_array_made_after_another_was_freed_is_zeroed() -> Result<()> {
     let array = gpu.alloc_array::<f32>([8, 2])?;
     array.sub_box([7, 1, 0], [1])?.write(&[1.0])?;
     assert_eq!(array.read()?, [&[0.0; 15][..], &[1.0]].concat());
+    assert_eq!(gpu.memory_info().used, 64);
     Ok(())
 }
 

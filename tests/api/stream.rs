@@ -130,3 +130,12 @@ fn filling_layers_one_by_one_copies_each_once() -> Result<()> {
     assert_eq!(gpu.statistics().bytes_refreshed - before, copies * u64::from(layers) * 16 * 16 * 4);
     Ok(())
 }
+
+#[test]
+fn a_small_write_keeps_its_bytes_however_early_batches_end() -> Result<()> {
+    let gpu = Device::with_options(DeviceOptions { submission_budget: Duration::ZERO, ..DeviceOptions::default() })?;
+    let buffer = gpu.alloc::<u32>(100 * 64)?;
+    (0..100).try_for_each(|round| buffer.slice(64 * round..64 * (round + 1))?.write(&[round as u32; 64]))?;
+    assert!(buffer.read()?.into_iter().eq((0..6400).map(|index| index / 64)));
+    Ok(())
+}

@@ -57,6 +57,7 @@ enum Source<'a> {
 
 impl<'a> Binder<'a> {
     /// If `is_map`, the last demand is its output. `name` tells a demand's parameter, for errors.
+    /// With `has_loops`, an invocation of a map gets one element.
     pub fn new(
         device: &'a Device,
         demands: &'a [Demand<'a>],

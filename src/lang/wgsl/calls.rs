@@ -89,6 +89,9 @@ impl Rewriter<'_> {
         let parameters = accessor.parameters(handle);
         let mut from = tokens.span(callee..callee + 1).start;
         for (argument, (_, to)) in arguments.iter().zip(&parameters) {
+            if argument.is_empty() {
+                return Err(tokens.error(argument.start, "expected an argument"));
+            }
             let span = tokens.span(argument.clone());
             self.edits.push(Edit::text(from..span.start, format!("{opening}{to}(")));
             (opening, from) = ("), ".into(), span.end);

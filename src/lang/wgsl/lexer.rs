@@ -6,6 +6,8 @@ use crate::lang::{Diagnostic, Text};
 
 /// Far above real code, and below what would exhaust the stack of a parser.
 const DEEPEST_NESTING: usize = 100;
+/// Each operator of a chain is a level of the tree that naga walks by recursion.
+const LONGEST_CHAIN: usize = 500;
 const OPERATORS: [&str; 15] =
     ["<<=", ">>=", "++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "==", "<=", "->"];
 
@@ -41,6 +43,7 @@ impl<'a> Tokens<'a> {
         }
         let mut tokens = Self { text, partners: vec![0; spans.len()], spans };
         tokens.pair_brackets()?;
+        tokens.chain_length(0..tokens.len())?;
         Ok(tokens)
     }
 
@@ -63,6 +66,35 @@ impl<'a> Tokens<'a> {
             }
         }
         open.pop().map_or(Ok(()), |start| Err(self.error(start, format!("this `{}` is never closed", self.get(start)))))
+    }
+
+    /// The most operators above any operand among `tokens`.
+    fn chain_length(&self, tokens: Range<usize>) -> Result<usize, Diagnostic> {
+        let (mut longest, mut operators, mut inner, mut index) = (0, 0, 0, tokens.start);
+        while index < tokens.end {
+            match self.get(index) {
+                "," | ";" => (operators, inner) = (0, 0),
+                "{" => {
+                    (operators, inner, longest) =
+                        (0, 0, longest.max(self.chain_length(index + 1..self.partner(index))?))
+                }
+                "(" => inner = inner.max(self.chain_length(index + 1..self.partner(index))?),
+                "[" => {
+                    (operators, inner) = (operators + 1, inner.max(self.chain_length(index + 1..self.partner(index))?))
+                }
+                "." if self.before(index).ends_with(|c: char| c.is_ascii_digit())
+                    && !self.get(index + 1).starts_with(char::is_alphabetic) => {}
+                other => operators += usize::from(!other.starts_with(is_word)),
+            }
+            if operators + inner > LONGEST_CHAIN {
+                return Err(self.error(
+                    index,
+                    format!("an expression chains more than {LONGEST_CHAIN} operators: split it with `let`"),
+                ));
+            }
+            (longest, index) = (longest.max(operators + inner), self.skip(index));
+        }
+        Ok(longest)
     }
 
     pub fn len(&self) -> usize {

@@ -17,6 +17,8 @@ pub(crate) struct Module {
     pub parameters: Vec<Parameter>,
     pub entries: Vec<Entry>,
     pub has_loops: bool,
+    /// It has variables that outlive a call, which two elements of a map must not share.
+    pub has_state: bool,
     /// Every use of a handle anywhere in the text.
     pub(super) uses: Vec<Use>,
     /// The user's code indexes something itself.
@@ -121,8 +123,9 @@ impl Module {
         edits.sort_by_key(|edit| (edit.span.start, !edit.span.is_empty()));
 
         let has_indexes = (0..tokens.len()).any(|index| tokens.get(index) == "[");
+        let has_state = (0..tokens.len()).any(|index| tokens.get(index) == "private" && tokens.before(index) == "<");
         let parameters = declarations.parameters;
-        let mut module = Self { parameters, entries: Vec::new(), has_loops, uses, has_indexes, text, edits };
+        let mut module = Self { parameters, entries: Vec::new(), has_loops, has_state, uses, has_indexes, text, edits };
         reflect::check(&mut module, target)?;
         Ok(module)
     }
