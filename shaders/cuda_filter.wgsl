@@ -154,7 +154,7 @@ fn $weigh_floats(taps: array<vec4u, 4>, weights: vec4u, sums: tf_Sums) -> tf_Sum
 fn tf_srgb_group(bytes: vec4u) -> vec4u {
     let most = max(max(bytes.x, bytes.y), max(bytes.z, bytes.w));
     let passed = vec4u(vec4u(most) >= vec4u(32, 48, 64, 96)) + vec4u(vec4u(most) >= vec4u(136, 184, 248, 256));
-    let linear = vec4u(tf_srgb_table[bytes.x], tf_srgb_table[bytes.y], tf_srgb_table[bytes.z], tf_srgb_table[bytes.w]);
+    let linear = vec4u(tf_srgb_steps(bytes.x), tf_srgb_steps(bytes.y), tf_srgb_steps(bytes.z), tf_srgb_steps(bytes.w));
     return linear & vec4u(0xfffffffcu << dot(passed, vec4u(1)));
 }
 

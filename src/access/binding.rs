@@ -40,6 +40,8 @@ pub(crate) enum Binding {
     },
     /// The device's record of the first fault.
     Faults,
+    /// The device's texture of [`TABLES`](super::TABLES).
+    Tables,
 }
 
 impl Binding {
@@ -52,7 +54,7 @@ impl Binding {
         match self {
             Self::Words { .. } | Self::Storage { .. } | Self::Faults => "storage buffer",
             Self::Uniform { .. } => "uniform buffer",
-            Self::Sampled { .. } => "texture",
+            Self::Sampled { .. } | Self::Tables => "texture",
             Self::Stored { .. } => "storage texture",
             Self::Sampler { .. } => "sampler",
         }
@@ -71,6 +73,7 @@ impl Binding {
             }
             Self::Sampler { .. } => format!(" {name}: sampler"),
             Self::Faults => "<storage, read_write> tf_faults: array<atomic<u32>, 5>".into(),
+            Self::Tables => " tf_tables: texture_2d<u32>".into(),
             Self::Storage { .. } | Self::Uniform { .. } => return None,
         })
     }
@@ -84,6 +87,9 @@ impl Binding {
         match self {
             Self::Words { writable, .. } | Self::Storage { writable } => storage(writable),
             Self::Faults => storage(true),
+            Self::Tables => {
+                Self::Sampled { lane: Scalar::U32, dimension: TextureViewDimension::D2, filtered: false }.wgpu()
+            }
             Self::Uniform { bytes } => BindingType::Buffer {
                 ty: wgpu::BufferBindingType::Uniform,
                 has_dynamic_offset: true,

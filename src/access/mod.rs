@@ -9,6 +9,7 @@ mod hardware;
 mod numbers;
 mod plan;
 mod program;
+mod tables;
 mod template;
 mod tile;
 
@@ -18,5 +19,6 @@ pub(crate) use hardware::Hardware;
 pub(crate) use numbers::Numbers;
 pub(crate) use plan::{Access, FetchPath, FetchPlan, Form, Purpose, Repairs};
 pub(crate) use program::{Fault, Instance, Program, ProgramBuilder};
+pub(crate) use tables::TABLES;
 pub(crate) use template::{Variables, is_builtin_in_use};
 pub(crate) use tile::{Encoding, TileFormat, view_dimension};

@@ -182,9 +182,9 @@ impl<'a> ProgramBuilder<'a> {
         }
         source += "\n";
         source += &self.items;
-        if self.written.contains("tf_fault") {
-            self.bindings.push(Binding::Faults);
-        }
+        let shared = [("tf_fault", Binding::Faults), ("tf_table", Binding::Tables)];
+        self.bindings
+            .extend(shared.into_iter().filter(|(item, _)| self.written.contains(*item)).map(|(_, binding)| binding));
         for (slot, binding) in self.bindings.iter().enumerate() {
             if let Some(declaration) = binding.declaration(&format!("tf_b{slot}")) {
                 _ = writeln!(source, "@group(0) @binding({slot}) var{declaration};");

@@ -85,6 +85,7 @@ pub(super) fn lowered(limits: wgpu::Limits, options: &DeviceOptions) -> Result<w
         max_storage_buffer_binding_size >= 4096,
         max_uniform_buffer_binding_size >= 4096,
         max_storage_buffers_per_shader_stage >= 2,
+        max_texture_dimension_2d >= 32,
         max_compute_invocations_per_workgroup >= 256,
         max_compute_workgroup_size_x >= 256,
         max_compute_workgroup_size_y >= 16,

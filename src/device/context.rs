@@ -7,11 +7,13 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use wgpu::ErrorFilter;
+use wgpu::util::DeviceExt;
 
 use super::budget::Budget;
 use super::pipeline::Pipelines;
 use super::submit::Submitter;
 use super::{Capabilities, DeviceOptions};
+use crate::access::TABLES;
 use crate::{Error, Result};
 
 /// A blocking wait wakes tens of microseconds late, so short waits spin.
@@ -71,6 +73,25 @@ impl Context {
         self.catch("allocating memory", || self.device.create_buffer(&descriptor)).map_err(|error| match error {
             Error::OutOfMemory { used, .. } => Error::OutOfMemory { requested: size, used },
             other => other,
+        })
+    }
+
+    pub(super) fn tables(&self) -> Result<wgpu::TextureView> {
+        let descriptor = wgpu::TextureDescriptor {
+            label: Some("tables"),
+            size: wgpu::Extent3d { width: 16, height: 16 * TABLES.len() as u32, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: wgpu::TextureFormat::R32Uint,
+            usage: wgpu::TextureUsages::TEXTURE_BINDING,
+            view_formats: &[],
+            texture_binding_view_dimension: None,
+        };
+        self.catch("allocating memory", || {
+            let bytes = bytemuck::cast_slice(TABLES.as_flattened());
+            let texture = self.device.create_texture_with_data(&self.queue, &descriptor, Default::default(), bytes);
+            texture.create_view(&Default::default())
         })
     }
 

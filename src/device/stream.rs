@@ -48,6 +48,7 @@ pub(super) struct StreamState {
     last_batch: Option<(Instant, Done)>,
     arena: wgpu::Buffer,
     zeros: wgpu::Buffer,
+    tables: wgpu::TextureView,
     scratch: Option<wgpu::Buffer>,
     samplers: FxHashMap<SamplerPlan, wgpu::Sampler>,
     /// Dropping it ends the flusher thread.
@@ -67,6 +68,7 @@ impl StreamState {
             last_batch: None,
             arena: context.buffer("arena", size, usage)?,
             zeros: context.buffer("zeros", 16, BufferUsages::STORAGE)?,
+            tables: context.tables()?,
             scratch: None,
             samplers: FxHashMap::default(),
             alarms: Some(alarms),
@@ -204,6 +206,7 @@ impl Stream<'_> {
                 |buffer, offset, size| wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size });
             let resources = pipeline.program.bindings.iter().map(|binding| match binding {
                 Binding::Uniform { bytes } => part(&state.arena, 0, NonZeroU64::new((*bytes).into())),
+                Binding::Tables => wgpu::BindingResource::TextureView(&state.tables),
                 Binding::Faults => state.faults.record.as_entire_binding(),
                 _ => match bound.next().expect("a launch binds each of its program's resources") {
                     Bound::Buffer(buffer, offset, size) => part(buffer, *offset, *size),
