@@ -44,8 +44,20 @@ fn tf_missing_corner(first: vec2i, size: i32) -> vec4<bool> {
     return vec4(low.x, high.x, low.x, high.x) & vec4(low.y, low.y, high.y, high.y);
 }
 
-// The direction on the surface of the unit cube. One that is zero or too long points at the centre of a face.
-fn $project(given: vec3f) -> vec3f {
+// The direction on the surface of the unit cube.
+fn $project(direction: vec3f) -> vec3f {
+#if !cuda
+    let size = abs(direction);
+    // From 2^-100 to 2^100, and so not NaN.
+    if bitcast<u32>(size.x + size.y + size.z) - 0x0d800000u < 0x64000000u {
+        return direction * (1.0 / max(max(size.x, size.y), size.z));
+    }
+#end
+    return $project_any(direction);
+}
+
+// A direction that is zero or too long points at the centre of a face.
+fn $project_any(given: vec3f) -> vec3f {
     let direction = tf_tame_point(given);
     let major = max(max(abs(direction.x), abs(direction.y)), abs(direction.z));
     if major > 0x1p126f {
@@ -76,17 +88,21 @@ fn $sample_cube(direction: vec3f, layer: i32, level: f32) -> {{value}} {
     let cubemap = $cubemap(layer);
     var texel = textureSampleLevel({{cubes}}, {{sampler}}, direction, {{cube_layer}}level);
     let size = abs(direction);
-    let major = max(max(size.x, size.y), size.z);
+    let wider = max(size.x, size.y);
 #if seamless
-    let holds = size.x + size.y + size.z < 4.0 * major;
+    let holds = size.x + size.y + size.z < 4.0 * max(wider, size.z);
 #else
 #if mipmapped
     // A texel of the coarser level is less than twice as wide as halving the size without rounding would make it.
     let margin = 4.0 * exp2(level) * args.inverse_size.x;
+    let gap_to_z = margin * max(wider, size.z);
 #else
     let margin = 1.02 * args.inverse_size.x;
+    // As large where it matters, and the quotient is computed only once.
+    let gap_to_z = margin / max(1.0 - margin, 0x1p-20f) * size.z;
 #end
-    let holds = size.x + size.y + size.z - min(min(size.x, size.y), size.z) < major * (2.0 - margin);
+    // Near an edge, two parts are nearly equal. So they are on the diagonals of two faces, but telling costs more.
+    let holds = (abs(wider - size.z) > gap_to_z) & (abs(size.x - size.y) > margin * wider);
 #end
     if !holds {
         texel = $sample_face(direction, layer, level);

@@ -2,7 +2,7 @@
 //
 // A run is the elements of a row that fill whole words, so that narrow stores merge. An invocation computes all its
 // runs before it stores any, with no branch between them: that keeps their loads in flight together, and lets a
-// compiler share what they have in common. A position past the edge is moved onto it, and its value dropped.
+// compiler share what they have in common. The value of a position past the edge is dropped.
 
 fn $map(group: vec3u, lane: vec3u) {
 #if has_rows
@@ -65,8 +65,12 @@ fn $compute_run(at: vec3u) -> vec4u {
 #end
 #end
     return packed;
-#else
+#end
+#if !merges && stays_inside
     return {{element}}(vec3u(min(at.x, last.x), y, at.z));
+#end
+#if !merges && !stays_inside
+    return {{element}}(at);
 #end
 }
 

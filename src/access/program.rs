@@ -129,6 +129,11 @@ impl<'a> ProgramBuilder<'a> {
         _ = writeln!(self.items, "{signature}{{ {} }}\n", body.unwrap_or_default());
     }
 
+    /// Whether an item so far can fail the launch.
+    pub fn may_fault(&self) -> bool {
+        self.written.contains("tf_fault")
+    }
+
     /// The items and stubs so far.
     pub fn items(&self) -> &str {
         &self.items

@@ -80,7 +80,7 @@ impl<'a> Map<'a> {
         let compiled =
             self.device.context().local::<Cache<MapSource, Arc<Compiled>>>().get_or_make(source, |source| {
                 let module = source.parse(self.device.target())?;
-                // Positions past the edge are computed twice, which only a value can bear.
+                // Positions past the edge are computed too, which only a value can bear.
                 match module.entries[0].uses.iter().find(|usage| usage.role == Some(Role::Write)) {
                     Some(usage) => Err(Error::MapWrites { name: module.parameters[usage.parameter].name.clone() }),
                     None => Ok(Compiled::new(module)),

@@ -66,7 +66,7 @@ impl Schedule {
     }
 
     /// The entry point that fills `output` with the bits that the function `element` gives for each position,
-    /// after the statements of `prologue`.
+    /// after the statements of `prologue`. If `output` has the flag `stays_inside`, that is called within the edges only.
     pub fn entry_point(
         &self,
         builder: &mut ProgramBuilder<'_>,
@@ -76,6 +76,10 @@ impl Schedule {
         prologue: &str,
         element: &str,
     ) -> String {
+        // One row is faster on an H100 if its positions stay inside, and several if they need not.
+        if self.group[1] == 1 {
+            output.variables.set("stays_inside", true);
+        }
         let run_bytes = self.run * format.bytes();
         output
             .variables

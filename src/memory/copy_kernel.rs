@@ -96,7 +96,7 @@ pub(super) fn run(stream: &mut Stream<'_>, from: Side<'_>, to: Side<'_>, size: [
         let hardware = &context.capabilities.hardware;
         let mut builder = ProgramBuilder::new(hardware, &key.bindings);
         let mut variables = Variables::default();
-        variables.set("has_origin", true);
+        variables.set("has_origin", true).set("stays_inside", true);
         let source = builder.instance(0, 0, "source", variables.clone(), Some(&key.accesses[0]));
         let target = builder.instance(1, 1, "target", variables, Some(&key.accesses[1]));
         let element = builder.item(&source, if key.repeats { "$repeated" } else { "$copied" });

@@ -192,3 +192,21 @@ fn a_reference_starts_at_the_aligned_address_below_its_memory() -> Result<()> {
     assert_refused(reference.alignment_offset(), &["`tex`", "not bound"]);
     Ok(())
 }
+
+#[test]
+fn no_tap_crosses_the_edge_of_a_face_unless_it_is_seamless() -> Result<()> {
+    let points: Vec<_> =
+        noise(8000, 10).chunks(2).map(|pair| [0, 1].map(|axis| f32::from(pair[axis]) / 64.0 - 2.0)).collect();
+    let call = "texCubemapLod(tex, p.x, p.y, 0.9, f32(x % 8) / 4.0) * 65535.0";
+    for (edge, levels) in [(1, 1), (2, 1), (3, 1), (5, 1), (16, 1), (7, 3), (31, 3)] {
+        let array = gpu().alloc_mipmapped::<u16>(ArrayShape::cubemap(edge), levels)?;
+        (0..levels).try_for_each(|level| gpu().map("10000 * z").run(&array.level(level)?))?;
+        let tex = gpu().texture(&array, &TextureDesc::default().trilinear().normalized_float())?;
+        let faces = fetch(gpu(), &tex, call, &points);
+        assert!(
+            faces.iter().all(|value| (value - 10_000.0 * (value / 10_000.0).round()).abs() < 2.0),
+            "an edge of {edge}"
+        );
+    }
+    Ok(())
+}

@@ -79,7 +79,7 @@ impl Module {
             Grid::Elements(access, schedule) => {
                 let variables = Handle::Buffer(access.format).variables();
                 let mut output = builder.instance(planned.len(), number, "output", variables, Some(access));
-                output.variables.set("function", ELEMENT);
+                output.variables.set("function", ELEMENT).set("stays_inside", builder.may_fault());
                 let element = builder.item(&output, "$mapped");
                 schedule.entry_point(&mut builder, hardware, output, access.format, &prologue, &element)
             }
