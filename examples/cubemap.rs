@@ -81,7 +81,8 @@ fn sunset() -> RgbaImage {
         let (around, up) =
             (x as f32 / 2048.0 * std::f32::consts::TAU, (0.5 - (y as f32 + 0.5) / 1024.0) * std::f32::consts::PI);
         let colour = if up > 0.0 {
-            let (sun, height) = ((0.02 / ((around - 0.8).powi(2) + (up - 0.35).powi(2))).min(1.0), up.sin().sqrt());
+            let (sun, height) =
+                ((0.02 / (2.0 - 2.0 * (around - 0.8).cos() + (up - 0.35).powi(2))).min(1.0), up.sin().sqrt());
             [1.0 - 0.85 * height + sun, 0.6 - 0.25 * height + sun, 0.35 + 0.5 * height + 0.6 * sun]
         } else {
             let (distance, (sin, cos)) = (2.0 / (-up).tan(), around.sin_cos());

@@ -60,7 +60,8 @@ template <class F> __global__ void each_thread(dim3 size, F body) {
 }
 
 template <class F> static void launch(dim3 size, dim3 block, F body) {
-    each_thread<<<dim3((size.x + block.x - 1) / block.x, (size.y + block.y - 1) / block.y, size.z), block>>>(size, body);
+    dim3 grid((size.x + block.x - 1) / block.x, (size.y + block.y - 1) / block.y, size.z);
+    each_thread<<<grid, block>>>(size, body);
 }
 
 template <class T> struct Buffer {
@@ -169,7 +170,8 @@ template <class T> void pitch_copy(const std::string& name, int width, int heigh
     check(cudaMallocPitch(&rows.devPtr, &rows.pitchInBytes, row, height));
     check(cudaMemcpy2D(rows.devPtr, rows.pitchInBytes, noise.data, row, row, height, cudaMemcpyDeviceToDevice));
     Texture tex = new_texture(r, descriptor(false));
-    time_map<T>(name, dim3(width, height), dim3(32, 8), [=] __device__(int x, int y) { return tex2D<T>(tex, x, y); }, waits);
+    time_map<T>(name, dim3(width, height), dim3(32, 8),
+                [=] __device__(int x, int y) { return tex2D<T>(tex, x, y); }, waits);
     cudaFree(rows.devPtr);
 }
 
@@ -197,7 +199,9 @@ void transfers() {
         if (in_array) copy(array, back, extent, false);
         save(name, in_array ? back.data : buffer.data, buffer.count);
     };
-    auto to_array = [&](const float* from) { cudaMemcpy2DToArray(array, 0, 0, from, row, row, SIDE, cudaMemcpyDefault); };
+    auto to_array = [&](const float* from) {
+        cudaMemcpy2DToArray(array, 0, 0, from, row, row, SIDE, cudaMemcpyDefault);
+    };
     report("transfer/buffer-to-array", true, [&] { to_array(buffer.data); });
     report("transfer/upload", false, [&] { cudaMemcpy(buffer.data, host.data(), bytes, cudaMemcpyHostToDevice); });
     report("transfer/upload-to-array", true, [&] { to_array(host.data()); });
@@ -216,7 +220,8 @@ void make_launch_free(const std::string& name) {
         auto array = new_array<float>({64, 64, 0});
         cudaMemcpy2DToArray(array, 0, 0, host.data(), 256, 256, 64, cudaMemcpyHostToDevice);
         Texture tex = new_texture(resource(array), descriptor(true));
-        launch(dim3(64, 64), dim3(16, 16), [=] __device__(int x, int y, int) { data[y * 64 + x] = tex2D<float>(tex, x, y); });
+        launch(dim3(64, 64), dim3(16, 16),
+               [=] __device__(int x, int y, int) { data[y * 64 + x] = tex2D<float>(tex, x, y); });
         cudaDestroyTextureObject(tex), cudaFreeArray(array);
     });
     save(name, data, out.count);
@@ -277,7 +282,8 @@ void families() {
     family("texCubemapLod", cube, cubemap, trilinear, FETCH(texCubemapLod<float>(tex, DIRECTION, 4.0f * w)));
     family("tex2DGrad", plane, 0, trilinear, stretched);
     family("tex2DGrad-anisotropic", plane, 0, anisotropic, stretched);
-    family("tex3DGrad", volume, 0, trilinear, FETCH(tex3DGrad<float>(tex, u, v, w, {0.02f * w, 0, 0.002f}, {0, 0.004f})));
+    family("tex3DGrad", volume, 0, trilinear,
+           FETCH(tex3DGrad<float>(tex, u, v, w, {0.02f * w, 0, 0.002f}, {0, 0.004f})));
     family("texCubemapGrad", cube, cubemap, trilinear,
            FETCH(texCubemapGrad<float>(tex, DIRECTION, {0.004f * w}, {0, 0.001f})));
 }
@@ -299,8 +305,10 @@ void surfaces() {
     surface_write<float>("surf2Dwrite-f32", plane, 0, WRITE(surf2Dwrite(float(value), out, 4 * x, y)));
     surface_write<uint8_t>("surf2Dwrite-u8", plane, 0, WRITE(surf2Dwrite(uint8_t(value), out, x, y)));
     surface_write<short>("surf2Dwrite-i16", plane, 0, WRITE(surf2Dwrite(short(value), out, 2 * x, y)));
-    surface_write<__half>("surf2Dwrite-f16", plane, 0, WRITE(surf2Dwrite(__half_as_ushort(__half(value)), out, 2 * x, y)));
-    surface_write<float>("surf3Dwrite-f32", {SIDE / 16, SIDE / 16, SIDE / 32}, 0, WRITE(surf3Dwrite(float(value), out, 4 * x, y, z)));
+    surface_write<__half>("surf2Dwrite-f16", plane, 0,
+                          WRITE(surf2Dwrite(__half_as_ushort(__half(value)), out, 2 * x, y)));
+    surface_write<float>("surf3Dwrite-f32", {SIDE / 16, SIDE / 16, SIDE / 32}, 0,
+                         WRITE(surf3Dwrite(float(value), out, 4 * x, y, z)));
     surface_write<float>("surf2DLayeredwrite-f32", {SIDE / 4, SIDE / 4, 16}, cudaArrayLayered,
                          WRITE(surf2DLayeredwrite(float(value), out, 4 * x, y, z)));
     if (!selected("surface/surf2Dread-f32")) return;
