@@ -11,7 +11,7 @@ const TURNED: &str = "fn turned(x: i32, y: i32, size: vec2f) -> vec2f {
 
 pub fn kernels(harness: &mut Harness) {
     let (side, linear) = (harness.side, TextureDesc::default().linear());
-    // The odd size and the small one are there to show that nothing is tuned to the first.
+    // An odd size has rows that are not aligned, and a small one times mostly the launch.
     for (suffix, size) in [("", [side; 2]), ("-odd", [side * 5 / 8 + 1, side * 3 / 8 + 3]), ("-512", [512; 2])] {
         harness.time(&format!("map/rotate-f32{suffix}"), |gpu| rotate::<f32>(gpu, size, &linear, ""));
         let (bytes, rounded) = (linear.normalized_float(), " * 255.0 + 0.5");
