@@ -10,7 +10,7 @@ use codespan_reporting::term;
 
 /// A source file, or a string under a made-up name.
 #[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Source {
+pub(crate) struct SourceFile {
     pub name: String,
     pub text: String,
 }
@@ -18,7 +18,7 @@ pub(crate) struct Source {
 /// A place in a user's source, and what to say about it.
 #[derive(Clone, Debug)]
 pub(crate) struct Mark {
-    pub source: Arc<Source>,
+    pub source: Arc<SourceFile>,
     pub span: Range<usize>,
     pub label: String,
 }
@@ -54,7 +54,7 @@ impl Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (mut files, mut known) = (SimpleFiles::new(), Vec::<&Arc<Source>>::new());
+        let (mut files, mut known) = (SimpleFiles::new(), Vec::<&Arc<SourceFile>>::new());
         let labels = self.marks.iter().enumerate().map(|(index, Mark { source, span, label })| {
             let file = known.iter().position(|known| Arc::ptr_eq(known, source)).unwrap_or_else(|| {
                 known.push(source);

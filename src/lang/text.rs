@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Diagnostic;
-use super::diagnostic::{Mark, Source};
+use super::diagnostic::{Mark, SourceFile};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Text {
@@ -16,7 +16,7 @@ pub(crate) struct Text {
 #[derive(Clone, Debug)]
 struct Piece {
     range: Range<usize>,
-    source: Arc<Source>,
+    source: Arc<SourceFile>,
     origin: Range<usize>,
 }
 
@@ -34,7 +34,7 @@ impl Text {
     pub fn of_source(name: &str, text: &str) -> Self {
         // Editors on Windows start a file with a byte order mark, which WGSL does not allow.
         let string = text.strip_prefix('\u{feff}').unwrap_or(text).to_owned();
-        let source = Arc::new(Source { name: name.to_owned(), text: string.clone() });
+        let source = Arc::new(SourceFile { name: name.to_owned(), text: string.clone() });
         Self { pieces: vec![Piece { range: 0..string.len(), source, origin: 0..string.len() }], string }
     }
 
