@@ -129,6 +129,21 @@ pub enum Error {
     SurfaceOutOfRange { kernel: String, at: [i32; 3] },
     #[error("`{kernel}` trapped on a surface access at byte {x}, which is no multiple of its {size} bytes")]
     SurfaceMisaligned { kernel: String, x: i32, size: u32 },
+    #[error("{place}: `{kernel}` failed in block {block:?}, thread {thread:?}: {text}")]
+    KernelFailed { kernel: String, text: String, place: String, block: [u32; 3], thread: [u32; 3] },
+    #[error(
+        "{place}: `{kernel}` {} outside `{memory}`, at byte {offset}, in block {block:?}, thread {thread:?}",
+        if *writes { "wrote" } else { "read" }
+    )]
+    AccessOutOfRange {
+        kernel: String,
+        memory: String,
+        writes: bool,
+        offset: i64,
+        place: String,
+        block: [u32; 3],
+        thread: [u32; 3],
+    },
 }
 
 impl std::fmt::Debug for Error {

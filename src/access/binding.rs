@@ -38,7 +38,7 @@ pub(crate) enum Binding {
     Sampler {
         filtering: bool,
     },
-    /// The device's record of the first fault.
+    /// The device's record of the first fault, and its log of printf.
     Faults,
     /// The device's texture of [`TABLES`](super::TABLES).
     Tables,
@@ -72,7 +72,7 @@ impl Binding {
                 format!(" {name}: texture_storage_{}<{}, write>", suffix(dimension), format.wgsl())
             }
             Self::Sampler { .. } => format!(" {name}: sampler"),
-            Self::Faults => "<storage, read_write> tf_faults: array<atomic<u32>, 5>".into(),
+            Self::Faults => "<storage, read_write> tf_faults: array<atomic<u32>>".into(),
             Self::Tables => " tf_tables: texture_2d<u32>".into(),
             Self::Storage { .. } | Self::Uniform { .. } => return None,
         })

@@ -6,6 +6,7 @@
 mod accessor;
 mod binding;
 mod hardware;
+mod message;
 mod numbers;
 mod plan;
 mod program;
@@ -16,6 +17,7 @@ mod tile;
 pub(crate) use accessor::{Accessor, Handle, Role};
 pub(crate) use binding::{Binding, SamplerPlan, Slot};
 pub(crate) use hardware::Hardware;
+pub(crate) use message::{Message, Printed};
 pub(crate) use numbers::Numbers;
 pub(crate) use plan::{Access, FetchPath, FetchPlan, Form, Purpose, Repairs};
 pub(crate) use program::{Fault, Instance, Program, ProgramBuilder};

@@ -2,12 +2,13 @@
 
 use std::fmt::Write;
 use std::ops::Range;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::template::words;
-use super::{Access, Binding, Form, Hardware, Numbers, Variables};
+use super::{Access, Binding, Form, Hardware, Message, Numbers, Variables};
 
 /// Why a kernel failed. `shaders/fault.wgsl` has the same numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,10 +17,13 @@ pub(crate) enum Fault {
     LoopLimit = 2,
     SurfaceOutOfRange = 3,
     SurfaceMisaligned = 4,
+    /// One of the program's messages says why.
+    Reported = 5,
 }
 
 impl Fault {
-    pub const ALL: [Self; 4] = [Self::LoopCutShort, Self::LoopLimit, Self::SurfaceOutOfRange, Self::SurfaceMisaligned];
+    pub const ALL: [Self; 5] =
+        [Self::LoopCutShort, Self::LoopLimit, Self::SurfaceOutOfRange, Self::SurfaceMisaligned, Self::Reported];
 }
 
 /// A complete WGSL shader, and what a dispatch must give it.
@@ -34,6 +38,8 @@ pub(crate) struct Program {
     pub has_loops: bool,
     /// Some index is not an accessor's, and so needs naga's checks.
     pub has_unchecked_indexes: bool,
+    /// What the numbers given to `tf_report` and `tf_print_start` stand for.
+    pub messages: Arc<[Message]>,
 }
 
 impl Program {
@@ -187,9 +193,12 @@ impl<'a> ProgramBuilder<'a> {
         }
         source += "\n";
         source += &self.items;
-        let shared = [("tf_fault", Binding::Faults), ("tf_table", Binding::Tables)];
-        self.bindings
-            .extend(shared.into_iter().filter(|(item, _)| self.written.contains(*item)).map(|(_, binding)| binding));
+        if self.may_fault() || self.written.contains("tf_print_start") {
+            self.bindings.push(Binding::Faults);
+        }
+        if self.written.contains("tf_table") {
+            self.bindings.push(Binding::Tables);
+        }
         for (slot, binding) in self.bindings.iter().enumerate() {
             if let Some(declaration) = binding.declaration(&format!("tf_b{slot}")) {
                 _ = writeln!(source, "@group(0) @binding({slot}) var{declaration};");
@@ -216,6 +225,7 @@ impl<'a> ProgramBuilder<'a> {
             immediate,
             has_loops: self.has_loops,
             has_unchecked_indexes,
+            messages: Arc::default(),
         }
     }
 }

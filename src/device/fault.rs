@@ -1,52 +1,93 @@
-//! Brings a kernel's failure to the host: the first fault is kept in a small buffer that the next wait reads.
+//! Brings a kernel's failure, and what it prints, to the host: both are kept in one buffer that the next wait reads.
 
 use std::collections::VecDeque;
+use std::io::Write;
 use std::sync::Arc;
 
+use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages;
 
 use super::context::Context;
-use super::{Staging, Stream, Ticket};
-use crate::access::Fault;
+use super::{Staging, Stream, Ticket, print};
+use crate::access::{Fault, Message};
 use crate::{Error, Result};
 
-/// The code, the kernel's number, and three details.
-type Record = [u32; 5];
+/// The head of the buffer, as `shaders/fault.wgsl` writes it. The log follows.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Record {
+    code: u32,
+    kernel: u32,
+    /// For a reported fault, the block.
+    details: [u32; 3],
+    thread: [u32; 3],
+    message: u32,
+    offset: [u32; 2],
+    words_reserved: u32,
+    words_logged: u32,
+    entries_lost: u32,
+}
+
 const RECORD_BYTES: u64 = size_of::<Record>() as u64;
+/// A power of two, as downloads are.
+const BUFFER_BYTES: u64 = 1 << 20;
 /// Set in the kernel's number by the fault that wrote the record.
 const CLAIMED: u32 = 1 << 31;
 
-/// A copy of the record on its way to the host, with the names of the kernels that it may speak of.
-pub(super) struct Report {
+/// A kernel that the buffer may speak of.
+struct Speaker {
+    name: Arc<str>,
+    messages: Arc<[Message]>,
+}
+
+impl Speaker {
+    fn prints(&self) -> bool {
+        self.messages.iter().any(|message| matches!(message, Message::Print { .. }))
+    }
+}
+
+/// A copy of the buffer on its way to the host.
+struct Report {
     staging: Staging,
     ticket: Ticket,
-    kernels: Vec<Arc<str>>,
+    kernels: Vec<Speaker>,
 }
 
 pub(super) struct Faults {
-    pub record: wgpu::Buffer,
-    /// The kernels that could have failed since the last report.
-    kernels: Vec<Arc<str>>,
+    pub buffer: wgpu::Buffer,
+    /// The kernels that could have failed or printed since the last report.
+    kernels: Vec<Speaker>,
     reports: VecDeque<Report>,
+    /// Text that waits for the stream to be unlocked, since the caller's printer may use the device.
+    pub printed: Vec<u8>,
 }
 
 impl Faults {
     pub fn new(context: &Context) -> Result<Self> {
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        let bytes = BUFFER_BYTES.min(context.capabilities.hardware.chunk_bytes);
         Ok(Self {
-            record: context.buffer("faults", RECORD_BYTES, usage)?,
+            buffer: context.buffer("faults", bytes, usage)?,
             kernels: Vec::new(),
             reports: VecDeque::new(),
+            printed: Vec::new(),
         })
+    }
+
+    /// Whether a wait might find text to print.
+    pub fn may_hold_text(&self) -> bool {
+        let reported = self.reports.iter().flat_map(|report| &report.kernels);
+        !self.printed.is_empty() || self.kernels.iter().chain(reported).any(Speaker::prints)
     }
 }
 
 impl Stream<'_> {
-    /// The number by which a fault names `kernel`.
-    pub(super) fn fault_number(&mut self, kernel: &Arc<str>) -> u32 {
+    /// The number by which a fault or an entry of the log names a kernel.
+    pub(super) fn fault_number(&mut self, name: &Arc<str>, messages: &Arc<[Message]>) -> u32 {
         let kernels = &mut self.state.faults.kernels;
-        kernels.iter().position(|known| known == kernel).unwrap_or_else(|| {
-            kernels.push(kernel.clone());
+        let is_same = |known: &Speaker| Arc::ptr_eq(&known.messages, messages) && known.name == *name;
+        kernels.iter().position(is_same).unwrap_or_else(|| {
+            kernels.push(Speaker { name: name.clone(), messages: messages.clone() });
             kernels.len() - 1
         }) as u32
     }
@@ -58,10 +99,11 @@ impl Stream<'_> {
         }
         // A caller that only polls never takes the reports.
         self.read_reports(|ticket| ticket.is_done())?;
-        let record = self.state.faults.record.clone();
-        let staging = self.download(RECORD_BYTES, |stream, buffer| {
-            stream.encoder().copy_buffer_to_buffer(&record, 0, buffer, 0, RECORD_BYTES);
-            stream.encoder().clear_buffer(&record, 0, None);
+        let source = self.state.faults.buffer.clone();
+        let bytes = if self.state.faults.kernels.iter().any(Speaker::prints) { source.size() } else { RECORD_BYTES };
+        let staging = self.download(bytes, |stream, buffer| {
+            stream.encoder().copy_buffer_to_buffer(&source, 0, buffer, 0, bytes);
+            stream.encoder().clear_buffer(&source, 0, Some(RECORD_BYTES));
             Ok(())
         })?;
         let ticket = self.flush()?;
@@ -71,19 +113,27 @@ impl Stream<'_> {
         Ok(ticket)
     }
 
-    /// Reports, once, the first failure up to a ticket that is done.
-    pub(super) fn take_failure(&mut self, done: &Ticket) -> Result<()> {
+    /// Unlocks the stream, prints what is due up to a ticket that is done, and reports, once, the first failure.
+    pub(super) fn report(mut self, done: &Ticket) -> Result<()> {
         self.read_reports(|ticket| ticket.serial <= done.serial)?;
-        self.context.submitter.lock().failure.take().map_or(Ok(()), Err)
+        let (context, printed) = (self.context, std::mem::take(&mut self.state.faults.printed));
+        let failure = context.submitter.lock().failure.take();
+        drop(self);
+        print::deliver(context.options.print.as_ref(), &printed);
+        failure.map_or(Ok(()), Err)
     }
 
     fn read_reports(&mut self, is_due: impl Fn(&Ticket) -> bool) -> Result<()> {
         while let Some(report) = self.state.faults.reports.pop_front_if(|report| is_due(&report.ticket)) {
+            let printed = &mut self.state.faults.printed;
             let record = report.staging.read(self.context, &report.ticket, |bytes| {
-                bytemuck::pod_read_unaligned::<Record>(&bytes[..RECORD_BYTES as usize])
+                let (head, log) = bytes.split_at(RECORD_BYTES as usize);
+                let record: Record = bytemuck::pod_read_unaligned(head);
+                record.write_log(printed, log, &report.kernels);
+                record
             })?;
             self.recycle(report.staging);
-            if let Some(error) = decode(record, &report.kernels, self.context.options.loop_limit) {
+            if let Some(error) = record.error(&report.kernels, self.context.options.loop_limit) {
                 self.context.submitter.lock().failure.get_or_insert(error);
             }
         }
@@ -91,13 +141,40 @@ impl Stream<'_> {
     }
 }
 
-fn decode([code, kernel, details @ ..]: Record, kernels: &[Arc<str>], limit: u32) -> Option<Error> {
-    let fault = Fault::ALL.into_iter().find(|&fault| fault as u32 == code)?;
-    let kernel = kernels[(kernel & !CLAIMED) as usize].to_string();
-    Some(match fault {
-        Fault::LoopCutShort => Error::LoopCutShort { kernel },
-        Fault::LoopLimit => Error::LoopLimit { kernel, limit },
-        Fault::SurfaceOutOfRange => Error::SurfaceOutOfRange { kernel, at: details.map(u32::cast_signed) },
-        Fault::SurfaceMisaligned => Error::SurfaceMisaligned { kernel, x: details[0].cast_signed(), size: details[1] },
-    })
+impl Record {
+    fn write_log(&self, text: &mut Vec<u8>, log: &[u8], kernels: &[Speaker]) {
+        let words = log.as_chunks().0.iter().take(self.words_logged as usize);
+        let words: Vec<_> = words.copied().map(u32::from_le_bytes).collect();
+        let mut rest = &words[..];
+        let message = |kernel: u32, number: u32| kernels.get(kernel as usize)?.messages.get(number as usize);
+        while print::write_entry(text, &mut rest, message).is_some() {}
+        if self.entries_lost > 0 {
+            text.extend(text.last().is_some_and(|&last| last != b'\n').then_some(b'\n'));
+            let lost = self.entries_lost;
+            _ = writeln!(text, "texfetch: the log of printf was full, and lost {lost} lines: print less between waits");
+        }
+    }
+
+    fn error(&self, kernels: &[Speaker], limit: u32) -> Option<Error> {
+        let fault = Fault::ALL.into_iter().find(|&fault| fault as u32 == self.code)?;
+        let speaker = &kernels[(self.kernel & !CLAIMED) as usize];
+        let Self { details, thread, .. } = *self;
+        let kernel = speaker.name.to_string();
+        Some(match fault {
+            Fault::LoopCutShort => Error::LoopCutShort { kernel },
+            Fault::LoopLimit => Error::LoopLimit { kernel, limit },
+            Fault::SurfaceOutOfRange => Error::SurfaceOutOfRange { kernel, at: details.map(u32::cast_signed) },
+            Fault::SurfaceMisaligned => {
+                Error::SurfaceMisaligned { kernel, x: details[0].cast_signed(), size: details[1] }
+            }
+            Fault::Reported => match speaker.messages[self.message as usize].clone() {
+                Message::Failure { text, place } => Error::KernelFailed { kernel, text, place, block: details, thread },
+                Message::OutOfRange { memory, writes, place } => {
+                    let offset = print::wide(self.offset).cast_signed();
+                    Error::AccessOutOfRange { kernel, memory, writes, offset, place, block: details, thread }
+                }
+                Message::Print { .. } => unreachable!("a call of printf reports no fault"),
+            },
+        })
+    }
 }

@@ -132,7 +132,7 @@ impl Device {
         Statistics { pipelines_compiled, submissions, ..self.0.shared.stream.lock().statistics }
     }
 
-    /// Waits for all work so far, and reports a launch that failed.
+    /// Waits for all work so far, writes out what it printed, and reports a launch that failed.
     #[doc(alias = "hipDeviceSynchronize", alias = "cudaDeviceSynchronize", alias = "clFinish")]
     pub fn synchronize(&self) -> Result<()> {
         let ticket = self.stream().seal()?;
@@ -161,7 +161,7 @@ impl Device {
     /// Waits for a [sealed](Stream::seal) batch without holding up other threads.
     pub(crate) fn wait(&self, ticket: &Ticket) -> Result<()> {
         ticket.wait(self.context())?;
-        self.stream().take_failure(ticket)
+        self.stream().report(ticket)
     }
 
     pub(crate) fn is_done(&self, ticket: &Ticket) -> Result<bool> {
@@ -189,6 +189,13 @@ impl Device {
 impl Drop for Owner {
     fn drop(&mut self) {
         let mut stream = self.shared.stream();
+        if stream.state.faults.may_hold_text() {
+            let sealed = stream.seal().and_then(|ticket| ticket.wait(stream.context).map(|()| ticket));
+            if let Err(error) = sealed.and_then(|ticket| stream.report(&ticket)) {
+                log::error!("{error}");
+            }
+            stream = self.shared.stream();
+        }
         stream.state.alarms = None;
         stream.flush_and_unlock();
         // Joined, so that the driver is not shut down on that thread while the process exits.

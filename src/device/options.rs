@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::Printer;
 use crate::{Error, Precision, Result};
 
 /// Settings for [`Device::with_options`](crate::Device::with_options).
@@ -22,6 +23,11 @@ pub struct DeviceOptions {
     pub submission_budget: Duration,
     /// The iterations after which a loop that is not known to end is stopped, and its launch fails.
     pub loop_limit: u32,
+    /// Makes a C kernel's access out of range fail its launch, with the source line. Otherwise it is dropped, or reads
+    /// 0. `TEXFETCH_CHECK=1` sets it.
+    pub check_ranges: bool,
+    /// Where the text of a kernel's `printf` goes, at the next wait. `None` is standard output.
+    pub print: Option<Printer>,
 }
 
 impl Default for DeviceOptions {
@@ -33,6 +39,8 @@ impl Default for DeviceOptions {
             memory_budget: None,
             submission_budget: Duration::from_millis(250),
             loop_limit: u32::MAX,
+            check_ranges: false,
+            print: None,
         }
     }
 }
@@ -45,12 +53,17 @@ impl DeviceOptions {
         Self { features: wgpu::Features::empty(), limits: Some(limits), ..self }
     }
 
-    pub(super) fn with_environment(self) -> Result<Self> {
-        const NAME: &str = "TEXFETCH_FEATURES";
-        match &*std::env::var_os(NAME).unwrap_or_default().to_string_lossy() {
-            "" | "all" => Ok(self),
-            "none" => Ok(self.minimal()),
-            other => Err(Error::Environment { name: NAME, value: other.into(), expected: "`all` or `none`" }),
-        }
+    pub(super) fn with_environment(mut self) -> Result<Self> {
+        self.check_ranges |= is_switched("TEXFETCH_CHECK", ["0", "1"], "`0` or `1`")?;
+        Ok(if is_switched("TEXFETCH_FEATURES", ["all", "none"], "`all` or `none`")? { self.minimal() } else { self })
     }
+}
+
+/// Whether an environment variable has the second of its two values. The first is its default.
+fn is_switched(name: &'static str, values: [&str; 2], expected: &'static str) -> Result<bool> {
+    let value = std::env::var_os(name).unwrap_or_default().to_string_lossy().into_owned();
+    if value.is_empty() || values.contains(&&*value) {
+        return Ok(value == values[1]);
+    }
+    Err(Error::Environment { name, value, expected })
 }

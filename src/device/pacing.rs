@@ -21,7 +21,7 @@ const GROWTH: u64 = 8;
 const UNMEASURED_GROUPS: u64 = 1024;
 const REMEMBERED_PACES: usize = 256;
 
-/// The seconds that one workgroup took, by the magnitudes of the arguments.
+/// The seconds that one workgroup took, by the key of its launch.
 pub(super) type Paces = FxHashMap<u64, f64>;
 
 /// A grid to run, and its arguments.
@@ -33,32 +33,28 @@ pub(crate) struct Work<'a> {
     /// The argument block, whose head the stream fills in.
     pub block: SmallVec<[u32; 32]>,
     pub groups: [u32; 3],
+    /// Launches of one pipeline with the same key take about the same time for each workgroup.
+    pub pace_key: u64,
 }
 
-impl Work<'_> {
-    /// Arguments bound loops, so a pace holds only while each argument keeps its order of magnitude.
-    fn magnitudes(&self) -> u64 {
-        let mut hasher = FxHasher::default();
-        if self.pipeline.program.has_loops {
-            let uniforms =
-                self.uniforms.iter().flat_map(|bytes| bytes.as_chunks().0).map(|word| u32::from_le_bytes(*word));
-            for word in self.block.iter().copied().chain(uniforms) {
-                // An integer's length in bits, or a float's exponent.
-                let integer = word.cast_signed().unsigned_abs();
-                (if integer < 1 << 28 { integer.leading_zeros() } else { 32 + (word >> 24 & 0x7f) }).hash(&mut hasher);
-            }
-        }
-        hasher.finish()
+/// A pace key. Arguments bound loops, so a pace holds only while each of these words keeps its order of magnitude.
+pub(crate) fn magnitudes(words: impl Iterator<Item = u32>) -> u64 {
+    let mut hasher = FxHasher::default();
+    for word in words {
+        // An integer's length in bits, or a float's exponent.
+        let integer = word.cast_signed().unsigned_abs();
+        (if integer < 1 << 28 { integer.leading_zeros() } else { 32 + (word >> 24 & 0x7f) }).hash(&mut hasher);
     }
+    hasher.finish()
 }
 
 impl Stream<'_> {
     /// Runs a user's kernel.
     pub fn launch(&mut self, mut work: Work<'_>) -> Result<()> {
         let total = work.groups.iter().fold(1, |total: u64, &count| total.saturating_mul(count.into()));
-        let (program, key) = (&work.pipeline.program, work.magnitudes());
+        let (program, key) = (&work.pipeline.program, work.pace_key);
         if program.bindings.contains(&Binding::Faults) {
-            work.block[Program::KERNEL_NUMBER] = self.fault_number(work.name);
+            work.block[Program::KERNEL_NUMBER] = self.fault_number(work.name, &program.messages);
         }
         let budget = self.context.options.submission_budget.as_secs_f64();
         let pace = work.pipeline.paces.lock().get(&key).copied();

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use super::Cache;
 use super::context::Context;
 use super::pacing::Paces;
-use crate::access::{Binding, Program, SamplerPlan};
+use crate::access::{Binding, Message, Program, SamplerPlan};
 use crate::{Error, Result};
 
 const COMPILING: &str = "compiling a kernel";
@@ -31,15 +31,18 @@ pub(crate) struct Pipeline {
     pub(super) paces: Mutex<Paces>,
 }
 
+/// Two kernels that differ only in what they print have the same source.
+type Key = (String, Vec<Binding>, Arc<[Message]>);
+
 #[derive(Default)]
 pub(super) struct Pipelines {
-    by_source: Cache<(String, Vec<Binding>), Arc<Pipeline>>,
+    by_source: Cache<Key, Arc<Pipeline>>,
     pub compiled: AtomicU64,
 }
 
 impl Context {
     pub fn pipeline(&self, program: Program) -> Result<Arc<Pipeline>> {
-        let key = (program.source.clone(), program.bindings.clone());
+        let key = (program.source.clone(), program.bindings.clone(), program.messages.clone());
         self.pipelines.by_source.get_or_make(key, |_| {
             log::trace!("compiling:\n{}", program.source);
             self.check_bindings(&program.bindings)?;

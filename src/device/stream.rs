@@ -207,7 +207,7 @@ impl Stream<'_> {
             let resources = pipeline.program.bindings.iter().map(|binding| match binding {
                 Binding::Uniform { bytes } => part(&state.arena, 0, NonZeroU64::new((*bytes).into())),
                 Binding::Tables => wgpu::BindingResource::TextureView(&state.tables),
-                Binding::Faults => state.faults.record.as_entire_binding(),
+                Binding::Faults => state.faults.buffer.as_entire_binding(),
                 _ => match bound.next().expect("a launch binds each of its program's resources") {
                     Bound::Buffer(buffer, offset, size) => part(buffer, *offset, *size),
                     Bound::Texture(view) => wgpu::BindingResource::TextureView(view),

@@ -7,7 +7,7 @@ use super::binder::Binder;
 use super::demand::{Demand, Elements, misfit};
 use super::module::{Compiled, Kernel, PipelineKey, position};
 use crate::access::Numbers;
-use crate::device::Work;
+use crate::device::{Work, magnitudes};
 use crate::error::at_most;
 use crate::lang::wgsl::{Grid, Kind, Planned};
 use crate::{Device, Error, Result};
@@ -131,13 +131,10 @@ impl Compiled {
 
         let (block, mut stream) = (pipeline.program.block(&binder.numbers), device.stream());
         let bound = binder.acquire(&mut stream)?;
-        stream.launch(Work {
-            name: &kernel.name,
-            pipeline: &pipeline,
-            bound: &bound,
-            uniforms: &binder.uniforms(),
-            block,
-            groups,
-        })
+        let uniforms = binder.uniforms();
+        let words = uniforms.iter().flat_map(|bytes| bytes.as_chunks().0).map(|word| u32::from_le_bytes(*word));
+        let pace_key = if pipeline.program.has_loops { magnitudes(block.iter().copied().chain(words)) } else { 0 };
+        let name = &kernel.name;
+        stream.launch(Work { name, pipeline: &pipeline, bound: &bound, uniforms: &uniforms, block, groups, pace_key })
     }
 }
