@@ -160,6 +160,19 @@ impl Allocation {
         Ok(tile)
     }
 
+    /// Makes the form that uploads go to current, and every other one stale.
+    pub fn invalidate_copies(self: &Arc<Self>) -> Result<()> {
+        let mut forms = self.forms.lock();
+        if forms.home.is_some() && forms.linear.is_some() {
+            // The stream's lock comes first.
+            drop(forms);
+            self.home(&mut self.device.stream(), 0..self.bytes, Intent::Write)?;
+        } else if self.bytes > 0 {
+            forms.outdate_copies(0..self.bytes);
+        }
+        Ok(())
+    }
+
     pub fn has_derived(&self, layout: &Arc<Layout>, format: TileFormat) -> bool {
         self.forms.lock().find_derived(layout, format).is_some()
     }

@@ -84,6 +84,14 @@ impl<T> Region<T> {
         self.span.fill(&[byte])
     }
 
+    /// Leaves the whole allocation as an upload would: the copies that texfetch keeps of it, for a sampler or for
+    /// another way of access, keep their room but must be filled again. No element changes.
+    ///
+    /// A benchmark calls this between repetitions, so that each pays what a run on new data does.
+    pub fn invalidate_copies(&self) -> Result<()> {
+        self.span.allocation.invalidate_copies()
+    }
+
     /// The strides of host data of `bytes` that is tightly packed.
     fn packed(&self, bytes: usize) -> Result<Strides> {
         let (given, needed) = (bytes as u64, self.span.bytes());

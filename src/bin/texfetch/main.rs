@@ -1,0 +1,40 @@
+//! The command line: runs jobs, checks and translates kernel files, and describes the adapter.
+
+mod check;
+mod console;
+mod data;
+mod info;
+mod job;
+mod run;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Runs HIP, CUDA and OpenCL texture kernels on any GPU.
+#[derive(Parser)]
+#[command(name = "texfetch", version)]
+enum Command {
+    /// Runs a job: a kernel file with its memory, textures and launches
+    Run(run::Options),
+    /// Compiles the kernels of a file, and prints `ok`, `template` or `error` for each
+    Check(check::CheckOptions),
+    /// Prints the WGSL of a kernel
+    Translate(check::TranslateOptions),
+    /// Lists the adapters, the limits, and which textures the hardware filters
+    Info,
+}
+
+fn main() -> ExitCode {
+    console::show_log();
+    let outcome = match Command::parse() {
+        Command::Run(options) => run::run(&options).map(|()| ExitCode::SUCCESS),
+        Command::Check(options) => check::check(&options),
+        Command::Translate(options) => check::translate(&options).map(|()| ExitCode::SUCCESS),
+        Command::Info => info::info().map(|()| ExitCode::SUCCESS),
+    };
+    outcome.unwrap_or_else(|error| {
+        console::report(&error);
+        ExitCode::FAILURE
+    })
+}

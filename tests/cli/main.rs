@@ -1,0 +1,111 @@
+//! The program `texfetch`, run on files in a folder of each test's own.
+
+mod check;
+mod data;
+mod errors;
+mod jobs;
+mod timing;
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use bytemuck::Pod;
+use serde_json::Value;
+use tempfile::TempDir;
+
+struct Folder(TempDir);
+
+struct Outcome {
+    code: Option<i32>,
+    stdout: String,
+    /// Without the notice of a software adapter, which only some machines give.
+    stderr: String,
+}
+
+impl Folder {
+    /// It starts with `empty.cu` and `empty.cl`, for jobs that launch nothing.
+    fn new() -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        folder.write("empty.cu", "").write("empty.cl", "");
+        folder
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Self {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), contents).unwrap();
+        self
+    }
+
+    /// Writes a `.npy` file of the first version. `shape` is in Python's spelling.
+    fn write_npy(&self, name: &str, dtype: &str, is_fortran: bool, shape: &str, data: &[u8]) -> &Self {
+        let order = if is_fortran { "True" } else { "False" };
+        let header =
+            format!("{:<117}\n", format!("{{'descr': '{dtype}', 'fortran_order': {order}, 'shape': {shape}}}"));
+        self.write(name, [b"\x93NUMPY\x01\x00\x76\x00", header.as_bytes(), data].concat())
+    }
+
+    fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_texfetch"));
+        command.current_dir(self.0.path()).args(arguments).env_remove("TEXFETCH_LOG");
+        command
+    }
+
+    fn texfetch(&self, arguments: &[&str]) -> Outcome {
+        Outcome::of(&mut self.command(arguments))
+    }
+
+    /// Runs `job` with `--out out`.
+    fn run(&self, job: &Value) -> Outcome {
+        self.write("job.json", job.to_string()).texfetch(&["run", "job.json", "--out", "out"])
+    }
+
+    /// The shape and the scalars of a saved file.
+    fn saved<T: Pod>(&self, name: &str) -> (Vec<u64>, Vec<T>) {
+        let bytes = std::fs::read(self.path(&format!("out/{name}.npy"))).unwrap();
+        let mut rest = &bytes[..];
+        let header = npyz::NpyHeader::from_reader(&mut rest).unwrap();
+        assert_eq!(header.dtype().num_bytes(), Some(size_of::<T>()));
+        (header.shape().to_vec(), bytemuck::pod_collect_to_vec(rest))
+    }
+
+    fn outputs(&self) -> Vec<String> {
+        let entries = std::fs::read_dir(self.path("out")).into_iter().flatten();
+        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+}
+
+impl Outcome {
+    fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        let stderr = stderr.split_inclusive('\n').filter(|line| !line.contains("is a software adapter")).collect();
+        Self { code: output.status.code(), stdout, stderr }
+    }
+
+    /// Standard output, if the program succeeded.
+    #[track_caller]
+    fn success(self) -> String {
+        assert_eq!(self.code, Some(0), "{}", self.stderr);
+        self.stdout
+    }
+
+    /// Standard error, if the program refused its input.
+    #[track_caller]
+    fn refusal(self) -> String {
+        assert_eq!(self.code, Some(1), "{}", self.stderr);
+        self.stderr
+    }
+}
+
+#[track_caller]
+fn assert_mentions(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "`{part}` is not in: {text}");
+    }
+}
