@@ -1,4 +1,4 @@
-//! Turns a picture by 30 degrees through a texture object, and checks the result against the same filter on the host.
+//! Turns a picture by 30 degrees with a HIP kernel, and checks the result against the same filter on the host.
 //!
 //!     cargo run --release --example rotate -- [IMAGE [OUTPUT.png]]
 //!
@@ -9,11 +9,7 @@ use std::error::Error;
 use texfetch::image::{self, DynamicImage, ImageDecoder, ImageReader, Rgba, RgbaImage};
 use texfetch::{AddressMode, Device, TextureDesc};
 
-const ROTATE: &str = "
-    let centre = 0.5 * vec2f(f32(width), f32(height));
-    let p = vec2f(f32(x), f32(y)) + 0.5 - centre;
-    let source = centre + vec2f(p.x * turn.x - p.y * turn.y, p.y * turn.x + p.x * turn.y);
-    return vec4u(255.0 * tex2D(picture, source.x, source.y) + 0.5);";
+const KERNELS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/kernels/rotate.hip");
 
 fn main() -> Result<(), Box<dyn Error>> {
     let mut arguments = std::env::args().skip(1);
@@ -29,7 +25,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     array.write_image(&picture)?;
     let tex = gpu.texture(&array, &TextureDesc::default().linear().normalized_float().address(AddressMode::Border))?;
     let out = gpu.alloc_pitched::<[u8; 4]>(width, height)?;
-    gpu.map(ROTATE).bind("picture", &tex).bind("turn", [cos, sin]).run(&out)?;
+    let (rotate, grid) = (gpu.load(KERNELS)?.kernel("rotate")?, [width.div_ceil(16), height.div_ceil(16)]);
+    rotate.launch(grid, [16, 16], (&out, out.pitch(), &tex, width, height, [cos, sin]))?;
     let rotated: RgbaImage = out.read_image()?;
 
     for (x, y, pixel) in rotated.enumerate_pixels() {
