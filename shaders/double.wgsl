@@ -177,8 +177,9 @@ fn tf_double_whole(a: vec2u, bias: vec2u, to_one: bool) -> vec2u {
     return select(tf_long_add(a, bias) & ~tf_double_fraction_mask(a), small, tf_double_field(a) < 1023);
 }
 
+// lavapipe's own `trunc` and `round` of a double are wrong.
 fn tf_double_trunc(a: vec2u) -> vec2u {
-#if native_double
+#if native_double && !software
     return tf_double_split(trunc(tf_double_join(a)));
 #else
     return tf_double_whole(a, vec2u(), false);
@@ -199,7 +200,7 @@ fn tf_double_ceil(a: vec2u) -> vec2u {
 }
 
 fn tf_double_rint(a: vec2u) -> vec2u {
-#if native_double
+#if native_double && !software
     return tf_double_split(round(tf_double_join(a)));
 #else
     let mask = tf_double_fraction_mask(a);
