@@ -42,3 +42,12 @@ fn $store_3d(x: i32, y: i32, z: i32, value: {{value}}) {
 fn $extent() -> vec3u {
     return args.size;
 }
+
+// The one atomic operation that this use is for. Only a compare-and-exchange expects anything.
+fn $atomic(given: i32, expected: u32, operand: u32) -> u32 {
+    if u32(given) >= args.length {
+        return 0u;
+    }
+    let index = args.offset + u32(given);
+    {{atomic_word}}
+}

@@ -95,6 +95,18 @@ pub enum Error {
     File { path: String, cause: String },
     #[error("there is no {kind} `{name}`; there are {known:?}")]
     UnknownName { kind: &'static str, name: String, known: Vec<String> },
+    #[error("`{name}` may be any of {meanings:?}")]
+    AmbiguousName { name: String, meanings: Vec<String> },
+    #[error("WGSL is one text, without definitions, headers or a prelude")]
+    WgslPreprocessed,
+    #[error("the kernel `{kernel}` {rule}")]
+    KernelUse { kernel: String, rule: &'static str },
+    #[error("the kernel `{kernel}` takes {} arguments ({}), not {given}", parameters.len(), parameters.join(", "))]
+    ArgumentCount { kernel: String, parameters: Vec<String>, given: usize },
+    #[error("the kernel `{kernel}` requires a work-group of {required:?}, not {given:?}")]
+    RequiredBlock { kernel: String, required: [u32; 3], given: [u32; 3] },
+    #[error("the global size {global:?} is no multiple of the local size {local:?}")]
+    UnevenGrid { global: [u32; 3], local: [u32; 3] },
     #[error("`{name}` cannot name an argument: {rule}")]
     BadName { name: String, rule: &'static str },
     #[error("the kernel `{kernel}` needs an argument for `{name}`")]

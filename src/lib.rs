@@ -18,7 +18,7 @@ pub use device::{Capabilities, Device, DeviceOptions, Event, MemoryInfo, Printer
 pub use error::{Error, Result};
 pub use half::f16;
 pub use kernel::{Argument, Kernel, Launch, Map, Module, Plan};
-pub use lang::Diagnostic;
+pub use lang::{Diagnostic, Language, Source};
 pub use memory::{Array, Buffer, Element, MipmappedArray, PendingRead, Pitched, Region, Untyped};
 pub use texture::{Image, Resource, ResourceDesc, Surface, Texture, TextureReference};
 pub use {image, wgpu};

@@ -121,6 +121,11 @@ const OF_IMAGES: &[Accessor] = accessors! {
 };
 
 impl Accessor {
+    /// What a C pointer's loads, stores and atomics are.
+    pub const LOAD: Self = OF_BUFFERS[0];
+    pub const STORE: Self = OF_BUFFERS[3];
+    pub const ATOMIC: Self = Self { name: "atomic", item: "$atomic", role: Role::Write };
+
     pub fn of(handle: Handle) -> &'static [Self] {
         match handle {
             Handle::Buffer(_) => OF_BUFFERS,
@@ -141,6 +146,22 @@ impl Accessor {
         let list = signature.split(['(', ')']).nth(1).expect("a function has a parameter list");
         let pairs = list.split(", ").filter_map(|parameter| parameter.split_once(": "));
         pairs.map(|(name, kind)| (name.to_owned(), kind.to_owned())).collect()
+    }
+
+    /// The types of those parameters, and of its result.
+    pub fn formats(self, handle: Handle) -> (Vec<Format>, Option<Format>) {
+        let format = |name: &str| {
+            let channels = name.strip_prefix("vec").map_or(1, |rest| u32::from(rest.as_bytes()[0] - b'0'));
+            let scalar =
+                [('f', Scalar::F32), ('i', Scalar::I32)].into_iter().find(|&(letter, _)| name.contains(letter));
+            Format { scalar: scalar.map_or(Scalar::U32, |(_, scalar)| scalar), channels }
+        };
+        let result = handle.variables().signature(self.item).split_once("-> ").map(|(_, result)| format(result));
+        (self.parameters(handle).iter().map(|(_, ty)| format(ty)).collect(), result)
+    }
+
+    pub fn writes(self) -> bool {
+        self.role == Role::Write
     }
 
     pub fn takes_sampler(self) -> bool {

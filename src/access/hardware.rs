@@ -18,6 +18,11 @@ pub(crate) struct Hardware {
     pub zero_border: bool,
     /// Buffers can be arrays of 16-bit integers, which are stored without atomics.
     pub half_words: bool,
+    /// The adapter has 64-bit integers, and with them doubles.
+    pub has_longs: bool,
+    pub has_doubles: bool,
+    /// Its subgroups are always of 32 invocations.
+    pub has_warps: bool,
     /// The size of each buffer of a linear form: a power of two that fits one binding.
     pub chunk_bytes: u64,
     pub immediate_bytes: u32,
@@ -34,6 +39,9 @@ impl Hardware {
         Self {
             software,
             cube_arrays: false,
+            has_longs: features.contains(wgpu::Features::SHADER_INT64),
+            has_doubles: features.contains(wgpu::Features::SHADER_INT64 | wgpu::Features::SHADER_F64),
+            has_warps: false,
             half_words: features.contains(wgpu::Features::SHADER_I16),
             zero_border: features
                 .contains(wgpu::Features::ADDRESS_MODE_CLAMP_TO_ZERO | wgpu::Features::ADDRESS_MODE_CLAMP_TO_BORDER),

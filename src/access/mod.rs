@@ -4,6 +4,7 @@
 //! Nothing here knows of a device.
 
 mod accessor;
+mod atomic;
 mod binding;
 mod hardware;
 mod message;
@@ -15,6 +16,7 @@ mod template;
 mod tile;
 
 pub(crate) use accessor::{Accessor, Handle, Role};
+pub(crate) use atomic::Atomic;
 pub(crate) use binding::{Binding, SamplerPlan, Slot};
 pub(crate) use hardware::Hardware;
 pub(crate) use message::{Message, Printed};

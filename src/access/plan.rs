@@ -3,9 +3,9 @@
 use smallvec::SmallVec;
 
 use super::binding::{suffix, word_type};
-use super::{Binding, Encoding, Slot, TileFormat, Variables};
+use super::{Atomic, Binding, Encoding, Slot, TileFormat, Variables};
 use crate::desc::Sampling;
-use crate::{AddressMode, ChannelFormatKind, ChannelOrder, Format, ImageFormat, Precision, Shape};
+use crate::{AddressMode, ChannelFormatKind, ChannelOrder, Format, ImageFormat, Precision, Scalar, Shape};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Access {
@@ -37,6 +37,7 @@ pub(crate) enum Form {
 pub(crate) enum Purpose {
     /// Loads, stores and copies.
     Elements,
+    Atomic(Atomic),
     Surface(Shape),
     /// Image writes and queries.
     Image(ImageFormat),
@@ -127,6 +128,11 @@ impl Access {
                     .set("unit", unit)
                     .set("unit_kind", if *unit < 4 { "narrow".into() } else { unit.to_string() })
                     .set("units", self.format.bytes() / unit);
+                if let Purpose::Atomic(atomic) = self.purpose {
+                    let update =
+                        |slot| atomic.statement(Scalar::U32, &format!("tf_b{slot}[at]"), "old", "expected", "operand");
+                    variables.set("atomic_word", each(&|slot| format!("{} return old;", update(slot))));
+                }
                 if let Some(slot) = levels {
                     variables.set("has_level_table", true).set("level_table", format!("tf_b{slot}"));
                 }
@@ -162,7 +168,7 @@ impl Access {
             None => {}
         }
         match self.purpose {
-            Purpose::Elements => {}
+            Purpose::Elements | Purpose::Atomic(_) => {}
             Purpose::Surface(shape) => _ = variables.set("stacked", shape.is_stacked()),
             Purpose::Image(format) => describe_image(format, variables),
             Purpose::Fetch(plan) => plan.describe(variables),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::template::words;
+use super::template::{is_item, words};
 use super::{Access, Binding, Form, Hardware, Message, Numbers, Variables};
 
 /// Why a kernel failed. `shaders/fault.wgsl` has the same numbers.
@@ -30,8 +30,8 @@ impl Fault {
 pub(crate) struct Program {
     pub source: String,
     pub bindings: Vec<Binding>,
-    /// After its head, each word of the argument block is a word of an argument's numbers.
-    fields: Vec<(usize, usize)>,
+    /// After its head, each word of the argument block is a word of an argument's numbers, or else of the kernel's own.
+    fields: Vec<(Option<usize>, usize)>,
     pub block_words: u32,
     /// The block is passed as immediates. Otherwise it is the last binding.
     pub immediate: bool,
@@ -51,10 +51,10 @@ impl Program {
     pub const LEVELS: usize = 18;
     const HEAD: [&str; 4] = ["first_group_x", "first_group_y", "first_group_z", "kernel"];
 
-    pub fn block(&self, numbers: &[Numbers]) -> SmallVec<[u32; 32]> {
+    pub fn block(&self, numbers: &[Numbers], own_words: &[u32]) -> SmallVec<[u32; 32]> {
         let mut block = SmallVec::from_elem(0, self.block_words as usize);
         for (word, &(argument, index)) in block[Self::HEAD.len()..].iter_mut().zip(&self.fields) {
-            *word = numbers[argument].word(index);
+            *word = argument.map_or_else(|| own_words[index], |argument| numbers[argument].word(index));
         }
         block
     }
@@ -75,7 +75,7 @@ pub(crate) struct ProgramBuilder<'a> {
     pub has_loops: bool,
     written: FxHashSet<String>,
     /// The name, the argument and the word of its numbers.
-    fields: Vec<(String, usize, usize)>,
+    fields: Vec<(String, Option<usize>, usize)>,
 }
 
 impl<'a> ProgramBuilder<'a> {
@@ -121,7 +121,7 @@ impl<'a> ProgramBuilder<'a> {
             && let Some(text) = instance.variables.expand(item)
         {
             self.written.insert(name.clone());
-            self.has_loops |= text.contains(" for (");
+            self.has_loops |= text.contains(" for (") || text.contains(" loop {");
             let text = self.link(instance, &text);
             _ = writeln!(self.items, "{text}");
         }
@@ -150,7 +150,7 @@ impl<'a> ProgramBuilder<'a> {
         let (mut linked, mut copied) = (String::with_capacity(text.len() * 2), 0);
         let mut words = words(text);
         while let Some((at, word)) = words.next() {
-            let (replacement, end) = if word.starts_with('$') || word.starts_with("tf_") {
+            let (replacement, end) = if is_item(word) {
                 (self.item(instance, word), at + word.len())
             } else if word == "args" && text[at..].starts_with("args.") {
                 let (field_at, field) = words.next().expect("`args` is followed by a field");
@@ -172,7 +172,7 @@ impl<'a> ProgramBuilder<'a> {
             .map(|lane| {
                 let member = format!("{}{name}_{}", &instance.prefix["tf".len()..], &"xyzw"[lane..=lane]);
                 if !self.fields.iter().any(|(known, ..)| *known == member) {
-                    self.fields.push((member.clone(), instance.index, field.first + lane));
+                    self.fields.push((member.clone(), Some(instance.index), field.first + lane));
                 }
                 format!("tf_args.{member}")
             })
@@ -186,10 +186,19 @@ impl<'a> ProgramBuilder<'a> {
         }
     }
 
+    /// An `i32` expression for one of the kernel's own words.
+    pub fn word(&mut self, name: &str, index: usize) -> String {
+        self.fields.push((name.to_owned(), None, index));
+        format!("i32(tf_args.{name})")
+    }
+
     /// Appends the items and the declarations to `source`.
     pub fn finish(mut self, mut source: String, has_unchecked_indexes: bool) -> Program {
         if self.bindings.iter().any(|binding| matches!(binding, Binding::Words { bytes: 2, .. })) {
             source.insert_str(0, "enable wgpu_int16;\n");
+        }
+        if self.items.contains("f64>") {
+            source.insert_str(0, "enable wgpu_f64;\n");
         }
         source += "\n";
         source += &self.items;

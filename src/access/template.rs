@@ -19,14 +19,19 @@ const FILES: &[&str] = shaders![
     "address",
     "arithmetic",
     "buffer",
+    "c",
+    "cast",
     "convert",
     "cube",
     "cuda_filter",
+    "double",
+    "double_parts",
     "fault",
     "fetch",
     "filter",
     "image",
     "level",
+    "long",
     "map",
     "memory",
     "srgb",
@@ -40,7 +45,7 @@ static ITEMS: LazyLock<FxHashMap<&str, Vec<&str>>> = LazyLock::new(|| {
     for file in FILES {
         let mut lines = file.lines().filter(|line| !line.trim_start().starts_with("//") && !line.is_empty());
         while let Some(first) = lines.next() {
-            let name = words(first).nth(1).expect("an item starts with a keyword and its name").1;
+            let name = words(first).find(|(_, word)| is_item(word)).expect("an item starts with its name").1;
             let mut item = vec![first];
             while !item.last().is_some_and(|last| !last.starts_with(' ') && last.ends_with(['}', ';'])) {
                 item.push(lines.next().expect("an item ends in the first column"));
@@ -50,6 +55,10 @@ static ITEMS: LazyLock<FxHashMap<&str, Vec<&str>>> = LazyLock::new(|| {
     }
     items
 });
+
+pub(super) fn is_item(word: &str) -> bool {
+    word.starts_with('$') || word.starts_with("tf_")
+}
 
 /// The identifiers of `text`, with their offsets.
 pub(super) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {

@@ -202,6 +202,19 @@ pub struct Sampler {
 }
 
 impl Sampler {
+    /// From the `CLK_` flags in a kernel's source.
+    pub(crate) fn from_flags(flags: u32) -> Self {
+        use AddressingMode::{Clamp, ClampToEdge, MirroredRepeat, None, Repeat};
+        Self {
+            normalized_coords: flags & 1 == 1,
+            addressing_mode: *[None, ClampToEdge, Clamp, Repeat]
+                .get(flags as usize >> 1 & 7)
+                .unwrap_or(&MirroredRepeat),
+            filter_mode: if flags & 0x20 == 0 { FilterMode::Point } else { FilterMode::Linear },
+            precision: Option::None,
+        }
+    }
+
     /// The texture descriptor that reads `format` in the same way.
     pub(crate) fn texture_desc(self, format: ImageFormat) -> Result<TextureDesc> {
         let address = match self.addressing_mode {

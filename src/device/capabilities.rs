@@ -43,6 +43,8 @@ impl Capabilities {
         let (info, downlevel) = (adapter.get_info(), adapter.get_downlevel_capabilities().flags);
         let mut hardware = Hardware::new(features, &limits, info.device_type == wgpu::DeviceType::Cpu);
         hardware.cube_arrays = downlevel.contains(wgpu::DownlevelFlags::CUBE_ARRAY_TEXTURES);
+        hardware.has_warps =
+            features.contains(Features::SUBGROUP) && [info.subgroup_min_size, info.subgroup_max_size] == [32; 2];
         for tile in TileFormat::all().filter(|tile| features.contains(tile.wgpu().required_features())) {
             let format = tile.wgpu();
             let (guaranteed, actual) =

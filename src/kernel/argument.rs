@@ -1,23 +1,28 @@
-//! The values that a launch binds to names.
+//! The values that a launch gives to parameters.
 
 use std::fmt;
 use std::sync::Arc;
 
 use bytemuck::Pod;
+use half::f16;
 
 use crate::memory::Span;
 use crate::{Array, Buffer, Format, Image, Pitched, Region, Sampler, Scalar, Surface, Texture};
 
-/// Anything that can be bound to a kernel's parameter. `bind` converts to it:
+/// Anything that can be given to a kernel's parameter or a module's variable. These convert to it:
 ///
-/// | parameter | argument |
-/// | --- | --- |
-/// | `buffer<T>`, `var<storage>` | `&Buffer`, `&Pitched`, `&Array`, `&Region` |
-/// | `texture_object<T>`, `surface_object<T>` | `&Texture`, `&Surface` |
-/// | `image2d_t` and its kin, `sampler_t` | `&Image`, `Sampler` |
-/// | `var<uniform>` scalar or vector | a number, a `bool`, or an array of up to four numbers |
-/// | any other `var<uniform>` | [`Argument::uniform`] |
-/// | any handle | [`Argument::NULL`] or `None` |
+/// | C parameter | WGSL parameter | argument |
+/// | --- | --- | --- |
+/// | a pointer | `buffer<T>`, `var<storage>` | `&Buffer`, `&Pitched`, `&Region`; in WGSL also `&Array` |
+/// | a texture or surface object | `texture_object<T>`, `surface_object<T>` | `&Texture`, `&Surface` |
+/// | `image2d_t` and its kin, `sampler_t` | the same | `&Image`, `Sampler` |
+/// | a number, `bool`, an enum | a `var<uniform>` scalar | any number that it can hold, or a `bool` |
+/// | a vector, an array, a struct | a `var<uniform>` vector | a list: an array, a slice, a `Vec` or a tuple |
+/// | a struct | | [`Argument::fields`] |
+/// | anything | any other `var<uniform>` | [`Argument::pod`] |
+/// | a pointer to handles, or to structs that hold some | | a list |
+/// | OpenCL's `local` pointer | | [`Argument::local`] |
+/// | any pointer or handle | any handle | [`Argument::NULL`] or `None` |
 #[derive(Clone)]
 pub struct Argument(pub(super) Value);
 
@@ -28,71 +33,133 @@ pub(super) enum Value {
     Surface(Surface),
     Image(Image),
     Sampler(Sampler),
-    /// With the type that a map gives it.
-    Numbers([f64; 4], Format),
+    Number(Number),
+    List(Arc<[Argument]>),
+    Fields(Arc<[(String, Argument)]>),
     Bytes(Arc<[u8]>),
+    Local(u32),
     Null,
 }
 
+/// With what the Rust type tells of the C type that is meant.
+#[derive(Clone, Copy)]
+pub(super) enum Number {
+    Integer { value: i128, is_signed: bool, bytes: u8 },
+    Real { value: f64, bytes: u8 },
+}
+
+impl Number {
+    pub fn real(self) -> f64 {
+        match self {
+            Self::Integer { value, .. } => value as f64,
+            Self::Real { value, .. } => value,
+        }
+    }
+
+    /// Its bits in an integer of this size, if that holds it exactly.
+    pub fn integer(self, is_signed: bool, bytes: u32) -> Option<u64> {
+        let value = match self {
+            Self::Integer { value, .. } => value,
+            Self::Real { value, .. } => Some(value as i128).filter(|&whole| whole as f64 == value)?,
+        };
+        let lowest = if is_signed { -1 << (8 * bytes - 1) } else { 0 };
+        (lowest..lowest + (1 << (8 * bytes))).contains(&value).then_some(value as u64)
+    }
+
+    /// Rounded once, also from an integer.
+    pub fn float(self) -> f32 {
+        match self {
+            Self::Integer { value, .. } => value as f32,
+            Self::Real { value, .. } => value as f32,
+        }
+    }
+}
+
 impl Argument {
-    /// A handle that reads as zero and drops what is written.
+    /// A pointer or a handle that reads as zero and drops what is written.
     pub const NULL: Self = Self(Value::Null);
 
-    /// The bytes of a uniform struct, array or matrix, laid out as WGSL lays it out.
-    pub fn uniform<T: Pod>(value: &T) -> Self {
+    /// The bytes of a value, laid out as the kernel's language lays its type out.
+    pub fn pod<T: Pod>(value: &T) -> Self {
         Self(Value::Bytes(bytemuck::bytes_of(value).into()))
     }
 
-    fn numbers(values: &[f64], scalar: Scalar) -> Self {
-        let padded = std::array::from_fn(|lane| values.get(lane).copied().unwrap_or_default());
-        Self(Value::Numbers(padded, Format { scalar, channels: values.len() as u32 }))
+    /// A struct by the names of its fields. Those that the kernel does not read can be left out.
+    pub fn fields<'a>(fields: impl IntoIterator<Item = (&'a str, Self)>) -> Self {
+        Self(Value::Fields(fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()))
     }
-}
 
-/// The bits of numbers as `format`, unless an integer cannot hold one of them exactly.
-pub(super) fn convert(values: [f64; 4], format: Format) -> Option<[u32; 4]> {
-    let mut bits = [0; 4];
-    for (bits, value) in bits.iter_mut().zip(values) {
-        *bits = match format.scalar {
-            Scalar::F32 => (value as f32).to_bits(),
-            Scalar::I32 => Some(value as i32).filter(|&int| f64::from(int) == value)?.cast_unsigned(),
-            _ => Some(value as u32).filter(|&int| f64::from(int) == value)?,
-        };
+    /// Memory of its own for each work-group, for OpenCL's `local` pointer.
+    pub fn local(bytes: u32) -> Self {
+        Self(Value::Local(bytes))
     }
-    Some(bits)
+
+    /// The elements of a list. Anything else is its own one element.
+    pub(super) fn elements(&self) -> &[Self] {
+        if let Value::List(elements) = &self.0 { elements } else { std::slice::from_ref(self) }
+    }
+
+    /// A number or a list of up to four, and the type that WGSL gives that.
+    pub(super) fn numbers(&self) -> Option<(smallvec::SmallVec<[Number; 4]>, Format)> {
+        let number = |element: &Self| if let Value::Number(number) = element.0 { Some(number) } else { None };
+        let numbers: smallvec::SmallVec<[_; 4]> = self.elements().iter().map(number).collect::<Option<_>>()?;
+        let scalar = match numbers.first().filter(|_| numbers.len() <= 4)? {
+            Number::Real { .. } => Scalar::F32,
+            Number::Integer { is_signed: true, .. } => Scalar::I32,
+            Number::Integer { .. } => Scalar::U32,
+        };
+        let channels = numbers.len() as u32;
+        Some((numbers, Format { scalar, channels }))
+    }
+
+    /// The bits of its numbers as a WGSL scalar or vector, if they fit.
+    pub(super) fn bits_as(&self, format: Format) -> Option<[u32; 4]> {
+        let (mut bits, (numbers, _)) = ([0; 4], self.numbers().filter(|(_, given)| given.channels == format.channels)?);
+        for (bits, number) in bits.iter_mut().zip(numbers) {
+            *bits = match format.scalar {
+                Scalar::F32 => number.float().to_bits(),
+                scalar => number.integer(scalar == Scalar::I32, 4)? as u32,
+            };
+        }
+        Some(bits)
+    }
 }
 
 macro_rules! from_numbers {
-    ($($rust:ty => $scalar:ident),*) => {$(
-        impl From<$rust> for Argument {
-            fn from(value: $rust) -> Self {
-                [value].into()
+    ($($integer:ty),*; $($real:ty),*) => {
+        $(impl From<$integer> for Argument {
+            fn from(value: $integer) -> Self {
+                let (is_signed, bytes) = (<$integer>::MIN != 0, size_of::<$integer>() as u8);
+                Self(Value::Number(Number::Integer { value: value as i128, is_signed, bytes }))
             }
-        }
-
-        impl<const N: usize> From<[$rust; N]> for Argument {
-            fn from(values: [$rust; N]) -> Self {
-                const { assert!(N >= 1 && N <= 4, "a vector has at most four numbers: use `Argument::uniform`") };
-                Self::numbers(&values.map(|value| value as f64), Scalar::$scalar)
+        })*
+        $(impl From<$real> for Argument {
+            fn from(value: $real) -> Self {
+                Self(Value::Number(Number::Real { value: value.into(), bytes: size_of::<$real>() as u8 }))
             }
-        }
-    )*};
+        })*
+    };
 }
 
-from_numbers!(f32 => F32, f64 => F32, i8 => I32, i16 => I32, i32 => I32, i64 => I32);
-from_numbers!(u8 => U32, u16 => U32, u32 => U32, u64 => U32, usize => U32);
+from_numbers!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize; f16, f32, f64);
 
 impl From<bool> for Argument {
     fn from(value: bool) -> Self {
-        u32::from(value).into()
+        u8::from(value).into()
     }
 }
 
 macro_rules! from_handles {
     ($($handle:ident),*; $($memory:ident),*) => {
-        $(impl From<&$handle> for Argument {
+        $(impl From<$handle> for Argument {
+            fn from(handle: $handle) -> Self {
+                Self(Value::$handle(handle))
+            }
+        }
+
+        impl From<&$handle> for Argument {
             fn from(handle: &$handle) -> Self {
-                Self(Value::$handle(handle.to_owned()))
+                handle.to_owned().into()
             }
         })*
         $(impl<T> From<&$memory<T>> for Argument {
@@ -105,22 +172,55 @@ macro_rules! from_handles {
 
 from_handles!(Texture, Surface, Image, Sampler; Region, Buffer, Pitched, Array);
 
-impl From<Sampler> for Argument {
-    fn from(sampler: Sampler) -> Self {
-        Self(Value::Sampler(sampler))
-    }
-}
-
 impl<T: Into<Self>> From<Option<T>> for Argument {
     fn from(value: Option<T>) -> Self {
         value.map_or(Self::NULL, Into::into)
     }
 }
 
+impl<T: Into<Self>> FromIterator<T> for Argument {
+    fn from_iter<I: IntoIterator<Item = T>>(elements: I) -> Self {
+        Self(Value::List(elements.into_iter().map(Into::into).collect()))
+    }
+}
+
+impl<T: Into<Self>, const N: usize> From<[T; N]> for Argument {
+    fn from(elements: [T; N]) -> Self {
+        elements.into_iter().collect()
+    }
+}
+
+impl<T: Into<Self>> From<Vec<T>> for Argument {
+    fn from(elements: Vec<T>) -> Self {
+        elements.into_iter().collect()
+    }
+}
+
+impl<T: Clone + Into<Self>> From<&[T]> for Argument {
+    fn from(elements: &[T]) -> Self {
+        elements.iter().cloned().collect()
+    }
+}
+
+macro_rules! from_tuples {
+    ($($first:ident $($rest:ident)*)?) => {
+        impl<$($first: Into<Self>, $($rest: Into<Self>),*)?> From<($($first, $($rest),*)?)> for Argument {
+            #[allow(non_snake_case, reason = "the elements are named as their types are")]
+            fn from(($($first, $($rest),*)?): ($($first, $($rest),*)?)) -> Self {
+                Self(Value::List(Arc::new([$($first.into(), $($rest.into()),*)?])))
+            }
+        }
+        $(from_tuples!($($rest)*);)?
+    };
+}
+
+from_tuples!(A B C D E F G H I J K L M N O P Q R S T U V W X);
+
 /// Says what it is, for the error that it does not fit its parameter.
 impl fmt::Debug for Argument {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
+            Value::Memory(span) if span.in_array.is_some() => write!(f, "an array of {} bytes", span.bytes()),
             Value::Memory(span) => match span.format {
                 Some(format) => write!(f, "memory of {format} that is {} bytes long", span.bytes()),
                 None => write!(f, "memory that is {} bytes long", span.bytes()),
@@ -138,9 +238,13 @@ impl fmt::Debug for Argument {
                 write!(f, "an {} of {:?}", image.desc().image_type.name(), image.format().channel_type)
             }
             Value::Sampler(_) => f.write_str("a sampler"),
-            Value::Numbers(values, Format { channels: 1, .. }) => write!(f, "{}", values[0]),
-            Value::Numbers(values, format) => write!(f, "{:?}", &values[..format.channels as usize]),
-            Value::Bytes(bytes) => write!(f, "a uniform of {} bytes", bytes.len()),
+            Value::Number(Number::Integer { value, .. }) => write!(f, "{value}"),
+            Value::Number(Number::Real { value, .. }) => write!(f, "{value}"),
+            Value::List(elements) if self.numbers().is_some() => write!(f, "{elements:?}"),
+            Value::List(elements) => write!(f, "a list of {}", elements.len()),
+            Value::Fields(_) => f.write_str("fields by name"),
+            Value::Bytes(bytes) => write!(f, "a value of {} bytes", bytes.len()),
+            Value::Local(bytes) => write!(f, "{bytes} bytes of local memory"),
             Value::Null => f.write_str("null"),
         }
     }

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::argument::{Argument, Value, convert};
+use super::argument::{Argument, Value};
 use crate::access::{Handle, Numbers, Purpose, Role};
-use crate::lang::wgsl::{Kind, Parameter, Use};
+use crate::lang::{Kind, Parameter, Use};
 use crate::memory::{Allocation, Span};
 use crate::texture::Fetchable;
 use crate::{Error, Format, Result, Sampler, Shape};
@@ -37,6 +37,8 @@ pub(super) struct Elements<'a> {
     pub writes: bool,
     /// It is addressed by position only, so that the home of an array could serve.
     pub may_tile: bool,
+    /// Its words are reached through atomics.
+    pub is_atomic: bool,
 }
 
 impl Demand<'_> {
@@ -63,13 +65,20 @@ impl<'a> Demand<'a> {
                 Some(Role::Query) => {
                     Self::Query(Numbers::sized(span.kernel_sizes(format.bytes().into())?), format, purpose)
                 }
-                role => Self::Elements(Elements { span, format, purpose, writes: role == Some(Role::Write), may_tile }),
+                role => Self::Elements(Elements {
+                    span,
+                    format,
+                    purpose,
+                    writes: role == Some(Role::Write),
+                    may_tile,
+                    is_atomic: false,
+                }),
             })
         };
         match (parameter.kind, parameter.kind.handle(), &argument.0) {
             (_, Some(_), Value::Null) => Ok(Self::Numbers(Numbers::default())),
-            (Kind::Value(format), _, &Value::Numbers(values, given)) => {
-                let value = convert(values, format).filter(|_| given.channels == format.channels).ok_or_else(misfit)?;
+            (Kind::Value(format), ..) => {
+                let value = argument.bits_as(format).ok_or_else(misfit)?;
                 Ok(Self::Numbers(Numbers { value, ..Numbers::default() }))
             }
             (Kind::Uniform { bytes }, _, Value::Bytes(given)) => {

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::argument::{Argument, Arguments, Value};
 use super::demand::Elements;
-use super::launch::Domain;
-use super::module::Compiled;
+use super::wgsl::{Compiled, Domain};
 use crate::access::{Handle, Purpose, Role};
 use crate::device::Cache;
 use crate::error::at_most;
-use crate::lang::wgsl::{Kind, MapSource};
+use crate::lang::Kind;
+use crate::lang::wgsl::MapSource;
 use crate::memory::Span;
 use crate::{Buffer, Device, Error, Format, Region, Result, Texel};
 
@@ -86,7 +86,8 @@ impl<'a> Map<'a> {
                     None => Ok(Compiled::new(module)),
                 }
             })?;
-        let output = Elements { span, format, purpose: Purpose::Elements, writes: true, may_tile: true };
+        let output =
+            Elements { span, format, purpose: Purpose::Elements, writes: true, may_tile: true, is_atomic: false };
         compiled.run(self.device, 0, &|name| self.arguments.get(name), Domain::Elements(output))
     }
 }
@@ -103,8 +104,8 @@ fn kind_of(name: &str, argument: &Argument) -> Result<Kind> {
         Value::Surface(surface) => Kind::Handle(Handle::Surface(surface.array().format())),
         Value::Image(image) => Kind::Handle(Handle::Image(image.desc().image_type)),
         Value::Sampler(_) => Kind::Sampler,
-        &Value::Numbers(_, format) => Kind::Value(format),
-        Value::Bytes(_) | Value::Null => {
+        _ if let Some((_, format)) = argument.numbers() => Kind::Value(format),
+        _ => {
             let declared = "a map's argument, which takes its type from a handle or a number".into();
             return Err(Error::ArgumentType { name: name.to_owned(), declared, given: format!("{argument:?}") });
         }

@@ -5,6 +5,7 @@
 
 mod argument;
 mod binder;
+mod c;
 mod demand;
 mod image_fill;
 mod launch;
@@ -12,6 +13,7 @@ mod map;
 mod module;
 mod planner;
 mod probe;
+mod wgsl;
 
 pub use argument::Argument;
 pub use launch::Launch;

@@ -1,124 +1,156 @@
-//! Modules of WGSL, and their kernels.
+//! Modules and their kernels, in any language.
 
 use std::fmt;
-use std::path::Path;
 use std::sync::Arc;
 
-use smallvec::SmallVec;
+use bytemuck::Pod;
 
+use super::c::{CKernel, CModule};
+use super::wgsl::{Compiled, WgslModule};
 use super::{Argument, Launch};
-use crate::access::Binding;
-use crate::device::{Cache, Pipeline};
-use crate::error::at_most;
-use crate::lang::Text;
-use crate::lang::wgsl::{self, Entry, Grid, Kind, Planned, Target};
-use crate::{Device, Error, Result, TextureReference};
+use crate::device::Cache;
+use crate::lang::c::Input;
+use crate::{Device, Error, Language, Result, Source, TextureReference};
 
-const LARGEST_SOURCE: u64 = 16 << 20;
-
-/// Checked source, from [`Device::wgsl`] or [`Device::load`]. A kernel is compiled at its launch, for the descriptors
-/// of its arguments; their sizes and other numbers can change without another compile.
+/// Loaded source, from [`Device::load`] or [`Device::wgsl`]. A kernel is compiled at its launch, for its block and the
+/// descriptors of its arguments; their sizes and other numbers can change without another compile.
 #[derive(Clone)]
 #[doc(alias = "hipModule_t", alias = "CUmodule", alias = "cl_program")]
 pub struct Module {
     pub(super) device: Device,
-    pub(super) compiled: Arc<Compiled>,
-    pub(super) references: Arc<[TextureReference]>,
+    code: Code,
 }
 
-/// A module and the pipelines of its kernels. It does not hold the device, and so can be cached by it.
-pub(super) struct Compiled {
-    pub source: wgsl::Module,
-    pub pipelines: Cache<PipelineKey, Arc<Pipeline>>,
-}
-
-#[derive(PartialEq, Eq, Hash)]
-pub(super) struct PipelineKey {
-    pub entry: usize,
-    pub planned: SmallVec<[Planned; 6]>,
-    pub grid: Grid,
-    pub bindings: SmallVec<[Binding; 6]>,
-}
-
-impl Compiled {
-    pub fn new(source: wgsl::Module) -> Arc<Self> {
-        Arc::new(Self { source, pipelines: Cache::default() })
-    }
+#[derive(Clone)]
+enum Code {
+    Wgsl(Arc<WgslModule>),
+    C(Arc<CModule>),
 }
 
 impl Device {
-    /// Checks WGSL that uses texfetch's handles and functions.
-    #[doc(alias = "hipModuleLoadData", alias = "clCreateProgramWithSource")]
-    pub fn wgsl(&self, source: &str) -> Result<Module> {
-        self.parse("wgsl", source).map(|compiled| self.module(compiled))
+    /// Loads HIP, CUDA, OpenCL C or WGSL, from a path or a [`Source`].
+    ///
+    /// Of C, only the preprocessor's errors show here. The rest is read when a [kernel](Module::kernel) reaches it.
+    #[doc(
+        alias = "hipModuleLoad",
+        alias = "cuModuleLoad",
+        alias = "hiprtcCompileProgram",
+        alias = "nvrtcCompileProgram"
+    )]
+    #[doc(alias = "clCreateProgramWithSource", alias = "clBuildProgram")]
+    pub fn load(&self, source: impl Into<Source>) -> Result<Module> {
+        let source = source.into();
+        if source.language != Language::Wgsl {
+            return Ok(Module { device: self.clone(), code: Code::C(Arc::new(CModule::new(self, &source)?)) });
+        }
+        let compiled = match source.only_input()? {
+            Input::Text { name, text } => self.parse_wgsl(name, text),
+            Input::File(path) => {
+                let name = path.display().to_string();
+                let text = std::fs::read_to_string(path)
+                    .map_err(|cause| Error::File { path: name.clone(), cause: cause.to_string() })?;
+                self.parse_wgsl(&name, &text)
+            }
+        };
+        compiled.map(|compiled| self.module(compiled))
     }
 
-    /// As [`wgsl`](Self::wgsl), from a file, which errors then name.
-    #[doc(alias = "hipModuleLoad", alias = "cuModuleLoad")]
-    pub fn load(&self, path: impl AsRef<Path>) -> Result<Module> {
-        let name = path.as_ref().display().to_string();
-        let source = std::fs::read_to_string(path)
-            .map_err(|cause| Error::File { path: name.clone(), cause: cause.to_string() })?;
-        self.parse(&name, &source).map(|compiled| self.module(compiled))
+    /// Checks WGSL that uses texfetch's handles and functions.
+    #[doc(alias = "hipModuleLoadData")]
+    pub fn wgsl(&self, source: &str) -> Result<Module> {
+        self.parse_wgsl("wgsl", source).map(|compiled| self.module(compiled))
     }
 
     /// A kernel of texfetch's own.
     pub(super) fn built_in_kernel(&self, source: &'static str, name: &str) -> Result<Kernel> {
         let modules = self.context().local::<Cache<&'static str, Arc<Compiled>>>();
-        self.module(modules.get_or_make(source, |source| self.parse("built-in", source))?).kernel(name)
-    }
-
-    pub(super) fn target(&self) -> Target<'_> {
-        let capabilities = self.capabilities();
-        Target {
-            hardware: &capabilities.hardware,
-            capabilities: capabilities.shader,
-            loop_limit: self.context().options.loop_limit,
-        }
-    }
-
-    fn parse(&self, name: &str, source: &str) -> Result<Arc<Compiled>> {
-        at_most("the size in bytes of a kernel's source", source.len() as u64, LARGEST_SOURCE)?;
-        Ok(Compiled::new(wgsl::Module::parse(Text::of_source(name, source), self.target())?))
+        self.module(modules.get_or_make(source, |source| self.parse_wgsl("built-in", source))?).kernel(name)
     }
 
     fn module(&self, compiled: Arc<Compiled>) -> Module {
-        let references =
-            compiled.source.parameters.iter().filter(|parameter| matches!(parameter.kind, Kind::Reference(_)));
-        let references = references.map(|parameter| TextureReference::new(self, &parameter.name)).collect();
-        Module { device: self.clone(), compiled, references }
+        Module { device: self.clone(), code: Code::Wgsl(Arc::new(WgslModule::new(self, compiled))) }
     }
 }
 
 impl Module {
-    /// The names of its `@compute` functions.
+    /// The names of its kernels, with their namespaces.
     pub fn kernel_names(&self) -> impl Iterator<Item = &str> {
-        self.compiled.source.entries.iter().map(|entry| &*entry.name)
+        let names: Vec<_> = match &self.code {
+            Code::Wgsl(module) => module.compiled.source.entries.iter().map(|entry| &*entry.name).collect(),
+            Code::C(module) => module.kernel_names.iter().map(String::as_str).collect(),
+        };
+        names.into_iter()
     }
 
-    /// The kernel of this name, if its workgroups fit the adapter.
+    /// Whether the kernel of this name is a template.
+    pub fn is_template(&self, name: &str) -> bool {
+        self.c().is_some_and(|module| module.unit.is_template(name))
+    }
+
+    /// The includes that were not found, other than the runtime's and the standard library's. They are left out, which
+    /// is harmless unless a kernel needs something of theirs.
+    pub fn missing_includes(&self) -> &[String] {
+        self.c().map_or(&[], |module| module.unit.missing_includes())
+    }
+
+    /// The macros that decided a conditional by not being defined. A missing include may have defined them.
+    pub fn undefined_macros(&self) -> &[String] {
+        self.c().map_or(&[], |module| module.unit.undefined_macros())
+    }
+
+    /// The kernel of this name, such as `blur` or `filters::blur<float, 3>`.
+    ///
+    /// Namespaces can be left out where that leaves one kernel, and template arguments are read in the kernel's own.
+    /// Those that are left out are deduced from the arguments of each launch, which also settle an overload.
     #[doc(alias = "hipModuleGetFunction", alias = "cuModuleGetFunction", alias = "clCreateKernel")]
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
-        let kernel = Kernel { module: self.clone(), entry: position("kernel", name, || self.kernel_names())? };
-        let (limits, size @ [x, y, z]) = (&self.device.capabilities().limits, kernel.workgroup_size());
-        let invocations = size.into_iter().map(u128::from).product::<u128>();
-        for (what, value, limit) in [
-            ("number of invocations", invocations, limits.max_compute_invocations_per_workgroup),
-            ("width", x.into(), limits.max_compute_workgroup_size_x),
-            ("height", y.into(), limits.max_compute_workgroup_size_y),
-            ("depth", z.into(), limits.max_compute_workgroup_size_z),
-            ("memory in bytes", kernel.entry().workgroup_bytes.into(), limits.max_compute_workgroup_storage_size),
-        ] {
-            at_most(format_args!("the {what} of a workgroup of `{name}`"), value, limit)?;
-        }
-        Ok(kernel)
+        let entry = match &self.code {
+            Code::Wgsl(module) => Entry::Wgsl(module.clone(), module.entry(&self.device, name)?),
+            Code::C(module) => Entry::C(module.clone(), name.into(), module.kernel(name, None)?),
+        };
+        Ok(Kernel { device: self.device.clone(), entry })
     }
 
-    /// The `texture_reference` of this name.
+    /// The `texture<>` or `texture_reference<>` of this name.
     #[doc(alias = "hipModuleGetTexRef", alias = "hipGetTextureReference", alias = "cuModuleGetTexRef")]
     pub fn texture_reference(&self, name: &str) -> Result<TextureReference> {
-        let at = position("texture reference", name, || self.references.iter().map(TextureReference::name))?;
-        Ok(self.references[at].clone())
+        match &self.code {
+            Code::Wgsl(module) => {
+                let at = position("texture reference", name, || module.references.iter().map(TextureReference::name))?;
+                Ok(module.references[at].clone())
+            }
+            Code::C(module) => module.texture_reference(name),
+        }
+    }
+
+    /// Sets a `__constant__` or `__device__` variable, or a `surface<>`, for the launches that follow.
+    ///
+    /// A list that is shorter than an array leaves zeros. [`Argument::fields`] and [`Argument::pod`] change only what
+    /// they hold. Memory gives its bytes, unless the variable is a pointer.
+    #[doc(alias = "hipMemcpyToSymbol", alias = "cudaMemcpyToSymbol", alias = "cudaBindSurfaceToArray")]
+    pub fn set(&self, name: &str, value: impl Into<Argument>) -> Result<()> {
+        self.with_variables(name)?.set(name, &value.into())
+    }
+
+    /// Sets a part of a `__constant__` or `__device__` variable, from an offset in bytes.
+    pub fn write_symbol<T: Pod>(&self, name: &str, offset: usize, data: &[T]) -> Result<()> {
+        self.with_variables(name)?.write(name, offset, bytemuck::cast_slice(data))
+    }
+
+    /// Waits, and returns a `__constant__` or `__device__` variable as elements of `T`.
+    #[doc(alias = "hipMemcpyFromSymbol", alias = "cudaMemcpyFromSymbol")]
+    pub fn read_symbol<T: Pod>(&self, name: &str) -> Result<Vec<T>> {
+        let bytes = self.with_variables(name)?.read(name)?;
+        crate::error::aligned(format_args!("`{name}`"), bytes.len() as u64, size_of::<T>() as u64)?;
+        Ok(bytemuck::pod_collect_to_vec(&bytes))
+    }
+
+    fn c(&self) -> Option<&CModule> {
+        if let Code::C(module) = &self.code { Some(module) } else { None }
+    }
+
+    fn with_variables(&self, name: &str) -> Result<&CModule> {
+        self.c().ok_or_else(|| Error::UnknownName { kind: "variable", name: name.into(), known: Vec::new() })
     }
 }
 
@@ -142,29 +174,71 @@ impl fmt::Debug for Module {
 #[derive(Clone)]
 #[doc(alias = "hipFunction_t", alias = "CUfunction", alias = "cl_kernel")]
 pub struct Kernel {
-    pub(super) module: Module,
-    pub(super) entry: usize,
+    pub(super) device: Device,
+    pub(super) entry: Entry,
+}
+
+#[derive(Clone)]
+pub(super) enum Entry {
+    Wgsl(Arc<WgslModule>, usize),
+    /// With its name as it was given, and its code unless a launch's arguments have yet to tell which is meant.
+    C(Arc<CModule>, Arc<str>, Option<Arc<CKernel>>),
 }
 
 impl Kernel {
-    /// The size of its blocks, as its source gives it.
-    pub fn workgroup_size(&self) -> [u32; 3] {
-        self.entry().workgroup_size
+    /// Queues a C kernel, as `kernel<<<grid, block>>>(arguments)` does. The arguments are a tuple or another list.
+    #[doc(alias = "hipLaunchKernelGGL", alias = "hipModuleLaunchKernel", alias = "cudaLaunchKernel")]
+    pub fn launch<const N: usize, const M: usize>(
+        &self,
+        grid: [u32; N],
+        block: [u32; M],
+        arguments: impl Into<Argument>,
+    ) -> Result<()> {
+        self.with(arguments).block(block).launch(grid)
     }
 
-    /// Starts a launch with its first argument.
+    /// Starts a launch of a C kernel with its arguments in order: a tuple or another list.
+    pub fn with<'a>(&self, arguments: impl Into<Argument>) -> Launch<'a> {
+        Launch::new(self, Some(arguments.into()))
+    }
+
+    /// Starts a launch with its first argument by name.
     #[doc(alias = "clSetKernelArg")]
     pub fn bind<'a>(&self, name: &'a str, argument: impl Into<Argument>) -> Launch<'a> {
-        Launch::new(self).bind(name, argument)
+        Launch::new(self, None).bind(name, argument)
     }
 
-    fn entry(&self) -> &Entry {
-        &self.module.compiled.source.entries[self.entry]
+    /// The size of its blocks, if its source gives it.
+    pub fn workgroup_size(&self) -> Option<[u32; 3]> {
+        match &self.entry {
+            Entry::Wgsl(module, entry) => Some(module.compiled.source.entries[*entry].workgroup_size),
+            Entry::C(_, _, kernel) => kernel.as_ref()?.source.block,
+        }
+    }
+
+    /// Compiles a C kernel all the way to a pipeline, for descriptors that suit its fetches, and returns its WGSL.
+    /// [`Launch::wgsl`] gives that of a real launch.
+    pub fn check(&self) -> Result<String> {
+        match &self.entry {
+            Entry::C(module, name, kernel) => module.check(name, kernel.as_deref()),
+            Entry::Wgsl(..) => Err(self.misuse("is WGSL already, and was checked when it was loaded")),
+        }
+    }
+
+    pub(super) fn name(&self) -> &str {
+        match &self.entry {
+            Entry::Wgsl(module, entry) => &module.compiled.source.entries[*entry].name,
+            Entry::C(_, name, _) => name,
+        }
+    }
+
+    pub(super) fn misuse(&self, rule: &'static str) -> Error {
+        Error::KernelUse { kernel: self.name().into(), rule }
     }
 }
 
 impl fmt::Debug for Kernel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Kernel").field(&self.entry().name).finish()
+        f.debug_tuple("Kernel").field(&self.name()).finish()
     }
 }

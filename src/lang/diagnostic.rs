@@ -46,6 +46,11 @@ impl Diagnostic {
         Some((&source.name, before.matches('\n').count() + 1, line.chars().count() + 1))
     }
 
+    pub(crate) fn with_mark(mut self, mark: Option<Mark>) -> Self {
+        self.marks.extend(mark);
+        self
+    }
+
     pub(crate) fn with_note(mut self, note: impl Into<String>) -> Self {
         self.notes.push(note.into());
         self

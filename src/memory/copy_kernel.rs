@@ -105,7 +105,7 @@ pub(super) fn run(stream: &mut Stream<'_>, from: Side<'_>, to: Side<'_>, size: [
     })?;
 
     static NAME: LazyLock<Arc<str>> = LazyLock::new(|| "copy".into());
-    let block = pipeline.program.block(&[source.3, target.3]);
+    let block = pipeline.program.block(&[source.3, target.3], &[]);
     let (bound, groups) = (&[source.2, target.2], schedule.workgroups(sizes));
     let work = Work { name: &NAME, pipeline: &pipeline, bound, uniforms: &[], block, groups, pace_key: 0 };
     stream.run(work, Duration::ZERO)

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::{Resource, Texture};
-use crate::{Device, Error, Result, TextureDesc};
+use crate::{Device, Error, ReadMode, Result, TextureDesc};
 
-/// A module's `texture_reference<T>`, from [`Module::texture_reference`](crate::Module::texture_reference).
+/// A module's `texture<>` or `texture_reference<T>`, from [`Module::texture_reference`](crate::Module::texture_reference).
 ///
 /// A launch keeps the binding and the descriptor that it was made with.
 #[derive(Clone)]
@@ -18,10 +18,11 @@ pub struct TextureReference(Arc<Inner>);
 struct Inner {
     device: Device,
     name: String,
+    /// What the declaration of a `texture<>` fixes.
+    read_mode: Option<ReadMode>,
     state: Mutex<State>,
 }
 
-#[derive(Default)]
 struct State {
     desc: TextureDesc,
     /// With its alignment offset.
@@ -29,8 +30,10 @@ struct State {
 }
 
 impl TextureReference {
-    pub(crate) fn new(device: &Device, name: &str) -> Self {
-        Self(Arc::new(Inner { device: device.clone(), name: name.to_owned(), state: Mutex::default() }))
+    pub(crate) fn new(device: &Device, name: &str, read_mode: Option<ReadMode>) -> Self {
+        let desc = TextureDesc { read_mode: read_mode.unwrap_or_default(), ..TextureDesc::default() };
+        let state = Mutex::new(State { desc, bound: None });
+        Self(Arc::new(Inner { device: device.clone(), name: name.to_owned(), read_mode, state }))
     }
 
     /// Its name in the module.
@@ -77,8 +80,10 @@ impl TextureReference {
     }
 
     /// Sets how later launches read it. A descriptor that does not suit the bound memory changes nothing.
+    /// The read mode of a `texture<>` is that of its declaration.
     #[doc(alias = "hipTexRefSetAddressMode", alias = "hipTexRefSetFilterMode", alias = "hipTexRefSetFlags")]
     pub fn set_desc(&self, desc: &TextureDesc) -> Result<()> {
+        let desc = &TextureDesc { read_mode: self.0.read_mode.unwrap_or(desc.read_mode), ..*desc };
         let mut state = self.0.state.lock();
         if let Some((texture, _)) = &mut state.bound {
             *texture = self.0.device.texture(texture.resource_desc(), desc)?;

@@ -24,7 +24,7 @@ fn arguments_of_every_kind_are_bound_by_name() -> Result<()> {
     let line = [2.0_f32, 0.0, 0.0, 0.0, 0.0, 10.0, 0.0, 0.0, 0.0, 20.0, 0.0, 0.0];
     for gpu in devices() {
         let (out, total) = (gpu.alloc::<f32>(2)?, gpu.alloc::<u32>(1)?);
-        (gpu.wgsl(source)?.kernel("main")?.bind("line", Argument::uniform(&line)).bind("pair", [100, -100]))
+        (gpu.wgsl(source)?.kernel("main")?.bind("line", Argument::pod(&line)).bind("pair", [100, -100]))
             .bind("plain", &gpu.upload(&[1.0_f32, 2.0, 3.0])?)
             .bind("total", &total)
             .bind("out", &out)

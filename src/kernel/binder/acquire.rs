@@ -2,13 +2,29 @@
 
 use super::{Binder, Few, Source};
 use crate::Result;
-use crate::device::{Bound, Stream};
+use crate::device::{Bound, Pipeline, Stream, Work};
 use crate::memory::Intent;
 use std::sync::Arc;
 
 impl Binder<'_> {
+    /// Queues the dispatch. `words` are the kernel's own, and `pace_key` is given the argument block and the uniforms.
+    pub fn launch(
+        &self,
+        name: &Arc<str>,
+        pipeline: &Pipeline,
+        words: &[u32],
+        groups: [u32; 3],
+        pace_key: impl FnOnce(&[u32], &[&[u8]]) -> u64,
+    ) -> Result<()> {
+        let (block, uniforms) =
+            (pipeline.program.block(&self.numbers, words), self.uniforms.iter().map(Vec::as_slice).collect::<Few<_>>());
+        let (pace_key, mut stream) = (pace_key(&block, &uniforms), self.device.stream());
+        let bound = self.acquire(&mut stream)?;
+        stream.launch(Work { name, pipeline, bound: &bound, uniforms: &uniforms, block, groups, pace_key })
+    }
+
     /// Brings each form up to date, marks what will be written, and returns what to bind.
-    pub fn acquire(&self, stream: &mut Stream<'_>) -> Result<Few<Bound>> {
+    fn acquire(&self, stream: &mut Stream<'_>) -> Result<Few<Bound>> {
         let mut bound: Few<Option<Bound>> = self.sources.iter().map(|_| None).collect();
         // A later allocation that fails must not drop a linear form that is bound already.
         let mut held = Few::new();

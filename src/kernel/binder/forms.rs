@@ -7,8 +7,8 @@ use super::{Binder, Source};
 use crate::access::{Access, Binding, FetchPath, FetchPlan, Form, Numbers, Purpose, SamplerPlan, TileFormat};
 use crate::kernel::demand::Elements;
 use crate::kernel::planner::{Circumstances, Route, route};
+use crate::lang::Planned;
 use crate::lang::Schedule;
-use crate::lang::wgsl::Planned;
 use crate::memory::{Intent, Window};
 use crate::texture::Fetchable;
 use crate::{AddressMode, Precision, Result, Shape};
@@ -21,7 +21,7 @@ impl<'a> Binder<'a> {
         is_contended: bool,
         output: Option<bool>,
     ) -> Result<(Planned, Numbers)> {
-        let &Elements { span, format, purpose, writes, may_tile } = elements;
+        let &Elements { span, format, purpose, writes, may_tile, is_atomic } = elements;
         let (sizes, allocation) = (span.kernel_sizes(format.bytes().into())?, &span.allocation);
         let hardware = &self.device.capabilities().hardware;
         let fits = |home: &TileFormat| home.bits().bytes() == format.bytes() && (!writes || hardware.can_store(*home));
@@ -47,7 +47,7 @@ impl<'a> Binder<'a> {
             let alignment = span.strides.alignment(span.size, 1 << format.bytes().trailing_zeros()) as u32;
             let stores_parts =
                 writes && alignment < 4 && !schedule.is_some_and(|schedule| schedule.stores_whole_words());
-            let words = Some(Words { alignment, stores_parts, geometry: Geometry::Elements(span, format) });
+            let words = Some(Words { alignment, stores_parts, is_atomic, geometry: Geometry::Elements(span, format) });
             self.linear.push(LinearUse { demand: self.planned.len(), allocation, range: span.range(), writes, words });
         }
         Ok((Planned::Access(Access { form, format, purpose }), Numbers::sized(sizes)))
@@ -115,7 +115,8 @@ impl<'a> Binder<'a> {
         });
         if form.is_none() {
             let alignment = texels.layout.alignment(sampling.format.bytes().into()) as u32;
-            let words = Some(Words { alignment, stores_parts: false, geometry: Geometry::Texels(fetchable) });
+            let words =
+                Some(Words { alignment, stores_parts: false, is_atomic: false, geometry: Geometry::Texels(fetchable) });
             self.linear.push(LinearUse { demand: self.planned.len(), allocation, range, writes: false, words });
         }
         let purpose = Purpose::Fetch(FetchPlan { sampling, path, sampler, cubes, one_row, order: fetchable.order });

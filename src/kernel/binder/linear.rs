@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::{Binder, Source};
 use crate::access::{Binding, Form, Numbers, Program, Slot};
 use crate::error::{aligned, at_most};
-use crate::lang::wgsl::Planned;
+use crate::lang::Planned;
 use crate::memory::{Allocation, Span};
 use crate::texture::Fetchable;
 use crate::{Error, Format, Result};
@@ -28,6 +28,7 @@ pub(super) struct Words<'a> {
     pub alignment: u32,
     /// It stores less than four bytes at a time.
     pub stores_parts: bool,
+    pub is_atomic: bool,
     pub geometry: Geometry<'a>,
 }
 
@@ -88,10 +89,21 @@ impl<'a> Binder<'a> {
         let narrowest = all_words().map(|words| words.alignment).fold(16, u32::min);
         let stores_parts = all_words().any(|words| words.stores_parts);
         // A map stores whole words where it can, which is faster still.
-        let halves =
-            stores_parts && narrowest == 2 && self.schedule.is_none() && self.device.capabilities().hardware.half_words;
-        let bytes = if halves { 2 } else { narrowest.max(4) };
-        let binding = Binding::Words { bytes, writable, atomic: stores_parts && !halves };
+        let is_atomic = writable && all_words().any(|words| words.is_atomic);
+        let halves = stores_parts
+            && !is_atomic
+            && narrowest == 2
+            && self.schedule.is_none()
+            && self.device.capabilities().hardware.half_words;
+        let atomic = is_atomic || stores_parts && !halves;
+        let bytes = if halves {
+            2
+        } else if atomic {
+            4
+        } else {
+            narrowest.max(4)
+        };
+        let binding = Binding::Words { bytes, writable, atomic };
         let (unit, range, indexes) = (alignment.min(bytes), range.clone(), self.chunks_of(range));
 
         let base = if range.is_empty() {

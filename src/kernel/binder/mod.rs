@@ -15,8 +15,8 @@ use super::planner::Circumstances;
 use crate::access::{Access, Binding, Numbers, SamplerPlan, Slot, TileFormat};
 use crate::desc::Layout;
 use crate::error::at_most;
+use crate::lang::Planned;
 use crate::lang::Schedule;
-use crate::lang::wgsl::Planned;
 use crate::memory::{Allocation, Intent, Window};
 use crate::{Device, Result};
 
@@ -136,9 +136,5 @@ impl<'a> Binder<'a> {
         let binding = Binding::Uniform { bytes: bytes.len() as u32 };
         self.uniforms.push(bytes);
         Ok(self.slot(binding))
-    }
-
-    pub fn uniforms(&self) -> Few<&[u8]> {
-        self.uniforms.iter().map(Vec::as_slice).collect()
     }
 }

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use super::declarations::{Declarations, Kind};
+use super::declarations::Declarations;
 use super::lexer::Tokens;
-use super::module::{Edit, Use, safe_name};
+use super::module::{Edit, safe_name};
 use crate::access::{Accessor, Handle};
 use crate::lang::Diagnostic;
+use crate::lang::{Kind, Use};
 
 /// The boundary mode of a surface function that names none, as in CUDA.
 const DEFAULT_BOUNDARY: &str = "boundary_trap";

@@ -1,6 +1,5 @@
 //! Finds the parameters among a module's declarations, and the attributes that make a function an entry point.
 
-use std::fmt;
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
@@ -8,57 +7,8 @@ use rustc_hash::FxHashSet;
 use super::lexer::Tokens;
 use super::module::{Edit, Replacement};
 use crate::access::{Handle, is_builtin_in_use};
-use crate::lang::Diagnostic;
+use crate::lang::{Diagnostic, Kind, Parameter};
 use crate::{Format, ImageType, Scalar};
-
-/// A module-scope variable that a launch gives a value by name.
-#[derive(Clone, Debug)]
-pub(crate) struct Parameter {
-    pub name: String,
-    pub kind: Kind,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Kind {
-    Handle(Handle),
-    /// A texture that the module keeps bound between launches.
-    Reference(Format),
-    Sampler,
-    /// A uniform scalar or vector, which travels in the argument block.
-    Value(Format),
-    /// Any other uniform.
-    Uniform {
-        bytes: u32,
-    },
-    /// A plain storage variable, with the least that it must be bound to.
-    Storage {
-        writable: bool,
-        bytes: u32,
-    },
-}
-
-impl Kind {
-    pub fn handle(self) -> Option<Handle> {
-        match self {
-            Self::Handle(handle) => Some(handle),
-            Self::Reference(format) => Some(Handle::Texture(format)),
-            _ => None,
-        }
-    }
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Handle(handle) => write!(f, "`{handle}`"),
-            Self::Reference(format) => write!(f, "`texture_reference<{format}>`"),
-            Self::Sampler => f.write_str("`sampler_t`"),
-            Self::Value(format) => write!(f, "`{format}`"),
-            Self::Uniform { bytes } => write!(f, "a uniform of {bytes} bytes"),
-            Self::Storage { bytes, .. } => write!(f, "a storage variable of at least {bytes} bytes"),
-        }
-    }
-}
 
 #[derive(Default)]
 pub(super) struct Declarations<'a> {

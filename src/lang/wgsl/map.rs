@@ -1,8 +1,8 @@
 //! Wraps the expression of a `map` in a module of the dialect.
 
-use super::declarations::Kind;
 use super::lexer::{Tokens, is_word};
 use super::module::{Module, Target, check_reserved_names};
+use crate::lang::Kind;
 use crate::lang::Text;
 use crate::{Error, Format, Result};
 

@@ -13,7 +13,6 @@ mod module;
 mod reflect;
 mod specialize;
 
-pub(crate) use declarations::{Kind, Parameter};
 pub(crate) use map::MapSource;
-pub(crate) use module::{Entry, Module, Target, Use};
-pub(crate) use specialize::{Grid, Planned};
+pub(crate) use module::{Module, Target};
+pub(crate) use specialize::Grid;

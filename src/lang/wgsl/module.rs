@@ -4,11 +4,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::calls::BOUNDARY_MODES;
-use super::declarations::{self, Kind, Parameter};
+use super::declarations;
 use super::lexer::Tokens;
 use super::{calls, loops, reflect};
-use crate::access::{Accessor, ProgramBuilder, Role, is_builtin_in_use};
-use crate::lang::{Diagnostic, Text};
+use crate::access::is_builtin_in_use;
+use crate::lang::{Diagnostic, Kind, Parameter, Text, Use};
 
 /// What a user's name gets where it would shadow a built-in.
 pub(super) const RENAMED: &str = "tf_user_";
@@ -37,35 +37,6 @@ pub(crate) struct Entry {
     /// The call of the user's function, in terms of the names that the entry point has.
     pub(super) call: String,
     pub(super) builtins: Vec<&'static str>,
-}
-
-/// One way in which a parameter is used. A handle has one for each role and sampler.
-#[derive(Clone, Debug)]
-pub(crate) struct Use {
-    /// Its place among the module's uses, which its accessors' names start with.
-    pub(super) number: usize,
-    pub(super) name: String,
-    pub parameter: usize,
-    pub sampler: Option<usize>,
-    /// `None` for what is not a handle.
-    pub role: Option<Role>,
-    pub accessors: Vec<Accessor>,
-}
-
-impl Use {
-    pub(super) fn new(
-        number: usize,
-        all: &[Parameter],
-        parameter: usize,
-        sampler: Option<usize>,
-        role: Option<Role>,
-    ) -> Self {
-        Self { number, name: all[parameter].name.clone(), parameter, sampler, role, accessors: Vec::new() }
-    }
-
-    pub(super) fn function(&self, accessor: Accessor) -> String {
-        accessor.item.replacen('$', &ProgramBuilder::prefix(self.number, &self.name), 1)
-    }
 }
 
 pub(super) struct Edit {

@@ -9,10 +9,10 @@ use naga::{BuiltIn, Statement, TypeInner};
 use rustc_hash::FxHashSet;
 
 use super::calls::BOUNDARY_MODES;
-use super::declarations::Kind;
-use super::module::{Entry, Module, RENAMED, Target, Use, safe_name};
+use super::module::{Entry, Module, RENAMED, Target, safe_name};
 use crate::access::{ProgramBuilder, Variables};
 use crate::lang::{Diagnostic, Text};
+use crate::lang::{Kind, Use};
 use crate::{Format, Scalar};
 
 /// Fills in the module's entries and the sizes of its parameters.

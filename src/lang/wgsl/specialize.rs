@@ -3,22 +3,11 @@
 use std::fmt::Write;
 
 use super::calls::BOUNDARY_MODES;
-use super::declarations::Kind;
 use super::map::ELEMENT;
-use super::module::{Entry, Module, Use, safe_name};
-use crate::access::{Access, Accessor, Binding, Handle, Hardware, Program, ProgramBuilder, Slot, Variables};
-use crate::lang::Schedule;
+use super::module::{Entry, Module, safe_name};
+use crate::access::{Access, Accessor, Binding, Handle, Hardware, Program, ProgramBuilder, Variables};
 use crate::lang::entry::entry_point;
-
-/// How a launch serves one use of a parameter.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Planned {
-    Access(Access),
-    /// A variable with a binding of its own.
-    Variable(Slot),
-    /// A value in the argument block, or a null handle.
-    Nothing,
-}
+use crate::lang::{Kind, Planned, Schedule, Use};
 
 /// What the workgroups of a launch stand for. Its numbers come after those of the uses.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

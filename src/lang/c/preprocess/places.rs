@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::file::File;
 use super::lexer;
-use crate::lang::Mark;
+use crate::lang::{Mark, SourceFile};
 
 const MOST_MARKS: usize = 6;
 
@@ -65,6 +65,10 @@ impl Places {
     /// Whether the outermost call lies in one of texfetch's own headers.
     pub fn is_built_in(&self, place: Place) -> bool {
         self.locate(self.outermost(place)).is_some_and(|(file, _)| file.is_built_in)
+    }
+
+    pub fn is_built_in_file(&self, source: &Arc<SourceFile>) -> bool {
+        self.files.iter().any(|(_, file)| file.is_built_in && Arc::ptr_eq(&file.source, source))
     }
 
     /// The file and the line of the outermost call.

@@ -12,10 +12,11 @@ mod statement;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use ast::Basic;
 pub(super) use ast::{
-    Basic, BinaryOperator, CONVERSION, Capture, CaptureMode, CastKind, DESTRUCTOR, Declarator, Designator, Expr,
-    ExprKind, Flags, FunctionType, Initializer, Lambda, Measure, Name, Parameter, Qualifiers, Segment, Specifiers,
-    Statement, TemplateArgument, TemplateParameter, TemplateParameterKind, TypeExpr, UnaryOperator,
+    BinaryOperator, CONVERSION, Capture, CaptureMode, CastKind, DESTRUCTOR, Declarator, Designator, Expr, ExprKind,
+    Flags, FunctionType, Initializer, Lambda, Measure, Name, Parameter, Qualifiers, Segment, Specifiers, Statement,
+    TemplateArgument, TemplateParameter, TemplateParameterKind, TypeExpr, UnaryOperator,
 };
 pub(super) use attributes::required_group_size;
 pub(super) use outline::{Entry, EntryKind, Enum, FunctionDefinition, Outline, Record};

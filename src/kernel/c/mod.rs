@@ -1,0 +1,136 @@
+//! Modules of HIP, CUDA and OpenCL C, and the launches of their kernels.
+
+mod check;
+mod geometry;
+mod launch;
+mod pack;
+mod variables;
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+pub(super) use self::geometry::Extent;
+use self::variables::State;
+use super::argument::{Argument, Arguments, Number, Value};
+use crate::access::Binding;
+use crate::device::{Cache, Pipeline};
+use crate::lang::Planned;
+use crate::lang::c::{self, Basic, Hint, Unit};
+use crate::lang::ir::{Origin, Space};
+use crate::lang::variant::{Shape, Target, Variant};
+use crate::{ChannelFormatKind, Device, Error, Result, Source};
+
+type Few<T> = SmallVec<[T; 6]>;
+
+pub(super) struct CModule {
+    device: Device,
+    pub unit: Unit,
+    pub kernel_names: Vec<String>,
+    kernels: Cache<(String, Option<Vec<Hint>>), Option<Arc<CKernel>>>,
+    described: Cache<String, Arc<c::Variable>>,
+    /// By the token of each variable's name.
+    variables: Mutex<FxHashMap<u32, State>>,
+}
+
+pub(super) struct CKernel {
+    pub source: c::Kernel,
+    /// The holder and the offset of each of its handles.
+    held: Vec<(Origin, u32)>,
+    /// The threads of a block may work together, so that its size matters.
+    needs_blocks: bool,
+    variants: Cache<Shape, Arc<Compiled>>,
+}
+
+/// A variant and its pipelines.
+struct Compiled {
+    variant: Variant,
+    pipelines: Cache<(Few<Planned>, Few<Binding>), Arc<Pipeline>>,
+}
+
+/// What a launch has been given.
+#[derive(Clone, Debug)]
+pub(super) struct Given<'a> {
+    pub in_order: Option<Argument>,
+    pub by_name: Arguments<'a>,
+    pub block: Option<[u32; 3]>,
+    pub shared_bytes: u32,
+    pub offset: [u32; 3],
+}
+
+impl CModule {
+    pub fn new(device: &Device, source: &Source) -> Result<Self> {
+        let unit = Unit::new(source)?;
+        let (kernels, described, variables) = Default::default();
+        Ok(Self { device: device.clone(), kernel_names: unit.kernel_names(), unit, kernels, described, variables })
+    }
+
+    /// `None` if only the arguments of a launch can tell which is meant.
+    pub fn kernel(&self, name: &str, arguments: Option<&[Argument]>) -> Result<Option<Arc<CKernel>>> {
+        let key = (name.to_owned(), arguments.map(|arguments| arguments.iter().map(hint).collect()));
+        self.kernels.get_or_make(key, |(_, hints)| Ok(self.unit.kernel(name, hints.as_deref())?.map(CKernel::new)))
+    }
+
+    fn undecided(name: &str) -> Error {
+        Error::KernelUse {
+            kernel: name.into(),
+            rule: "is a template or has overloads: give its template arguments, or its arguments in order",
+        }
+    }
+
+    fn target(&self) -> Target<'_> {
+        let (capabilities, options) = (self.device.capabilities(), &self.device.context().options);
+        Target {
+            hardware: &capabilities.hardware,
+            limits: &capabilities.limits,
+            loop_limit: options.loop_limit,
+            checks_ranges: options.check_ranges,
+        }
+    }
+
+    fn variant(&self, kernel: &CKernel, shape: Shape) -> Result<Arc<Compiled>> {
+        kernel.variants.get_or_make(shape, |shape| {
+            let variant = c::with_deep_stack(|| Variant::new(&self.unit, &kernel.source, shape, self.target()))?;
+            Ok(Arc::new(Compiled { variant, pipelines: Cache::default() }))
+        })
+    }
+}
+
+impl CKernel {
+    fn new(source: c::Kernel) -> Arc<Self> {
+        let code = &source.code;
+        let held = source.handles().map(|handle| match code.object(handle).space {
+            Space::Bound(Origin::Held(holder, offset), _)
+                if let Space::Constant(origin) | Space::Bound(origin, _) = code.object(holder).space =>
+            {
+                (origin, offset)
+            }
+            _ => unreachable!("a kernel's handles are held by its parameters and variables"),
+        });
+        let has_local = source.parameters.iter().any(|parameter| parameter.ty.kind == crate::lang::ir::DataKind::Local);
+        let needs_blocks = has_local || code.is_cooperative() || code.objects.iter().any(|object| object.is_shared());
+        Arc::new(Self { held: held.collect(), needs_blocks, variants: Cache::default(), source })
+    }
+}
+
+fn hint(argument: &Argument) -> Hint {
+    let basic = |number: Number| match number {
+        Number::Integer { is_signed, bytes, .. } => Basic::of_number(false, is_signed, bytes.into()),
+        Number::Real { bytes, .. } => Basic::of_number(true, true, bytes.into()),
+    };
+    match &argument.0 {
+        Value::Memory(span) => {
+            Hint::Memory(span.format.filter(|format| format.scalar != crate::Scalar::F16).map(|format| {
+                let is_signed = format.scalar.kind() != ChannelFormatKind::Unsigned;
+                (Basic::of_number(format.scalar.is_float(), is_signed, format.scalar.bytes()), format.channels as u8)
+            }))
+        }
+        Value::Texture(_) => Hint::Texture,
+        Value::Surface(_) => Hint::Surface,
+        _ => {
+            argument.numbers().map_or(Hint::Other, |(numbers, _)| Hint::Number(basic(numbers[0]), numbers.len() as u8))
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! Variables outside functions: constants and tables, and those that the host sets.
+
+use std::sync::Arc;
+
+use typed_arena::Arena;
+
+use super::initialize::Init;
+use super::lookup::{Declared, Entity, ScopeId, Want};
+use super::operand::Operand;
+use super::template::Argument;
+use super::types::Type;
+use super::{Lessons, Result, Sema};
+use crate::lang::c::syntax::{Declarator, Entry, Initializer, Specifiers};
+use crate::lang::c::tokens::At;
+use crate::lang::c::{Storage, Unit, Variable};
+use crate::lang::ir::{Cell, Origin, Space};
+
+/// The variable that an entry declares, in the namespace with this path.
+pub(in crate::lang::c) fn describe_variable(unit: &Unit, path: &[&str], entry: &Entry) -> Result<Arc<Variable>> {
+    let outlines = Arena::new();
+    let mut sema = Sema::new(unit, &outlines, Lessons::default());
+    let (scope, at) = (sema.namespace(path)?, sema.at(entry.at));
+    let name = sema.cursor(&(entry.at..entry.at + 1)).peek();
+    let object = match sema.find_in(scope, name, Want::Anything)? {
+        Some(Entity::Global(_, object)) => &sema.b.objects[object.index()].space,
+        _ => &Space::Null,
+    };
+    match object {
+        Space::Constant(Origin::Variable(index)) | Space::Bound(Origin::Variable(index), _) => {
+            Ok(sema.variables[*index].clone())
+        }
+        _ => Err(at.error(format!("`{name}` is fixed when compiling, and so cannot be set or read"))),
+    }
+}
+
+impl<'u> Sema<'u> {
+    pub fn namespace(&mut self, path: &[&'u str]) -> Result<ScopeId> {
+        path.iter().try_fold(ScopeId::GLOBAL, |scope, name| match self.find_in(scope, name, Want::Type)? {
+            Some(Entity::Namespace(inner)) => Ok(inner),
+            _ => Err(self.at(0).error(format!("`{name}` is no namespace"))),
+        })
+    }
+
+    pub fn global_variable(&mut self, declared: Declared<'u>) -> Result<Entity<'u>> {
+        let (specifiers, declarator, mut rest) = self.declaration(declared)?;
+        let (mut initializer, mut flags) =
+            (self.parse(&mut rest, |parser| parser.initializer())?, declared.entry.flags);
+        // A static member may get its value after its class.
+        let class = self.scope_at(declared.scope).record.and_then(|record| self.records[record.0].declared);
+        let owner = class.map_or(self.scope_at(declared.scope).name, |class| &class.entry.name);
+        let mut later =
+            self.enclosing(declared.scope).into_iter().flat_map(|scope| self.entries(scope, &declared.entry.name));
+        if initializer.is_none()
+            && let Some(later) = later.find(|later| later.entry.qualifier.as_deref() == Some(owner))
+        {
+            let (_, _, mut rest) = self.declaration(later)?;
+            (initializer, flags) = (self.parse(&mut rest, |parser| parser.initializer())?, later.entry.flags);
+        }
+        let frames = std::mem::take(&mut self.frames);
+        let specifiers = Specifiers {
+            flags: crate::lang::c::syntax::Flags { is_constexpr: specifiers.flags.is_constexpr, ..flags },
+            ..specifiers
+        };
+        let entity = self.apart(false, |this| {
+            this.define_global(&declared.entry.name, &specifiers, &declarator, initializer.as_ref())
+        });
+        self.frames = frames;
+        entity
+    }
+
+    fn define_global(
+        &mut self,
+        name: &'u str,
+        specifiers: &Specifiers<'u>,
+        declarator: &Declarator<'u>,
+        initializer: Option<&Initializer<'u>>,
+    ) -> Result<Entity<'u>> {
+        let (flags, at) = (specifiers.flags, declarator.at);
+        let operands =
+            initializer.map(|initializer| self.initializer_operands(initializer)).transpose()?.unwrap_or_default();
+        let init = Init::of(initializer, &operands);
+        let ty = self.declared_type_of(specifiers, declarator, init)?;
+        if flags.is_shared {
+            return self.shared_variable(name, &ty, flags.is_extern, at);
+        }
+        let reference = self.reference_mode(&ty);
+        let storage = match () {
+            () if flags.is_constant || reference.is_some() => Some(Storage::Constant),
+            () => flags.is_device.then_some(Storage::Device),
+        };
+        // An array of `const __constant__` is still the host's to fill.
+        let is_fixed = ty.qualifiers.is_const
+            && (initializer.is_some() || storage.is_none())
+            && (!flags.is_constant || ty.scalar().is_some());
+        let not_constant = || at.error(format!("the value of `{name}` is not known when compiling"));
+        if storage.is_none() && !is_fixed {
+            return Err(at.error(format!(
+                "`{name}` is a variable of the host: it is neither `const`, `__constant__` nor `__device__`"
+            )));
+        }
+
+        let mut initial = Vec::new();
+        if is_fixed || initializer.is_some() {
+            let value = self.allocate(Some(name), &ty, at)?;
+            self.zero(&value, at)?;
+            self.initialize(&value, init, at)?;
+            if is_fixed {
+                return self.as_constant(name, &value, at)?.ok_or_else(not_constant);
+            }
+            initial = self.known_bytes(&value, at)?.ok_or_else(not_constant)?;
+        }
+        let (data, origin) = (self.describe(&ty, at)?, Origin::Variable(self.variables.len()));
+        let storage = storage.expect("it is not fixed");
+        let space =
+            if storage == Storage::Constant { Space::Constant(origin) } else { Space::Bound(origin, data.clone()) };
+        let object = self.b.add_object(Some(name.into()), space, data.bytes);
+        self.add_handles(object, &data, at)?;
+        self.variables.push(Arc::new(Variable {
+            token: at.index,
+            name: name.into(),
+            ty: data,
+            storage,
+            initial,
+            reference,
+        }));
+        Ok(Entity::Global(if storage == Storage::Constant { ty.constant() } else { ty }, object))
+    }
+
+    /// For a `texture<>` or `surface<>`, whether it reads normalized floats.
+    fn reference_mode(&self, ty: &Type) -> Option<bool> {
+        let (template, arguments) = self.records[ty.record()?.0].instance.as_ref()?;
+        let entry = self.templates[*template][0].entry;
+        (matches!(&*entry.name, "texture" | "surface") && self.at(entry.at).is_built_in())
+            .then(|| arguments.get(2) == Some(&Argument::Integer(1)))
+    }
+
+    /// The bytes of a private object that has just been initialized, if all are constants.
+    pub fn known_bytes(&mut self, variable: &Operand, at: At<'u>) -> Result<Option<Vec<u8>>> {
+        let (place, mut bytes) = (self.place(variable, at)?, Vec::new());
+        let Some(object) = self.b.nodes.object(place.object) else { return Ok(None) };
+        for word in 0..self.b.objects[object.index()].words() {
+            let Some(value) = self.b.known(Cell { object, word }) else { return Ok(None) };
+            let null = self.b.pointer_to(crate::lang::ir::ObjectId::NULL);
+            let Some(bits) = self.b.nodes.constant(value).or((value == self.b.high(null)).then_some(0)) else {
+                return Ok(None);
+            };
+            bytes.extend((bits as u32).to_le_bytes());
+        }
+        bytes.truncate(self.b.objects[object.index()].bytes as usize);
+        Ok(Some(bytes))
+    }
+
+    /// What stands for a `const` variable whose value is known, so that it needs no memory of a thread's own.
+    pub fn as_constant(&mut self, name: &str, variable: &Operand, at: At<'u>) -> Result<Option<Entity<'u>>> {
+        let ty = variable.ty.clone();
+        if ty.scalar().is_none() {
+            let bytes = self.known_bytes(variable, at)?.filter(|_| {
+                self.inner_layout(&ty, at)
+                    .is_ok_and(|layout| layout.is_none_or(|layout| layout.fields.iter().all(|field| !field.is_mutable)))
+            });
+            return Ok(bytes.map(|bytes| {
+                let length = bytes.len() as u32;
+                Entity::Global(ty, self.b.add_object(Some(name.into()), Space::Table(bytes.into()), length))
+            }));
+        }
+        let value = self.load(variable, at)?;
+        if !ty.is_address() {
+            return Ok(self.b.nodes.constant(value).map(|bits| Entity::Constant(ty, bits)));
+        }
+        let (object, offset) = self.b.split_pointer(value);
+        Ok(self
+            .b
+            .nodes
+            .object(object)
+            .filter(|_| self.b.nodes.constant(offset) == Some(0))
+            .map(|object| Entity::Handle(ty, object)))
+    }
+}

@@ -1,0 +1,265 @@
+//! Ranks conversions, and picks the overload that needs the mildest.
+//!
+//! Code that reaches texfetch has passed its own compiler, so an ambiguous call is settled and not refused.
+
+use std::cmp::Reverse;
+use std::rc::Rc;
+
+use super::callee::{Callee, is_specialization};
+use super::lookup::Declared;
+use super::operand::{Form, Operand};
+use super::template::Argument;
+use super::types::{HandleKind, Kind, RecordId, Type};
+use super::{Result, Sema};
+use crate::lang::Diagnostic;
+use crate::lang::c::syntax::{Basic, CONVERSION, EntryKind};
+use crate::lang::c::tokens::At;
+
+/// Lower is better. The ranks of a call's arguments add up.
+pub(super) type Rank = u32;
+
+const EXACT: Rank = 0;
+const QUALIFICATION: Rank = 1;
+const PROMOTION: Rank = 2;
+const CONVERTED: Rank = 4;
+const BROADCAST: Rank = 8;
+const USER: Rank = 32;
+const ELLIPSIS: Rank = 128;
+
+#[derive(Clone, Copy)]
+pub(super) struct Call<'a, 'u> {
+    pub at: At<'u>,
+    pub template_arguments: Option<&'a [Argument]>,
+    pub this: Option<&'a Operand>,
+    pub operands: &'a [Operand],
+    /// A member takes the first operand as `this`.
+    pub is_operator: bool,
+    /// Constructors and conversion functions may convert the operands.
+    pub converts_classes: bool,
+}
+
+impl<'a, 'u> Call<'a, 'u> {
+    pub fn new(at: At<'u>, operands: &'a [Operand]) -> Self {
+        Self { at, template_arguments: None, this: None, operands, is_operator: false, converts_classes: true }
+    }
+
+    /// `this` and the arguments, for a function that is a member or is not.
+    pub fn split(&self, is_member: bool) -> (Option<&'a Operand>, &'a [Operand]) {
+        match self.operands.split_first() {
+            Some((first, rest)) if self.is_operator && is_member => (Some(first), rest),
+            _ => (self.this.filter(|_| is_member), self.operands),
+        }
+    }
+}
+
+/// The best candidate, or else why one of them could not even be read.
+pub(super) type Choice<'u> = std::result::Result<Rc<Callee<'u>>, Option<Diagnostic>>;
+
+impl<'u> Sema<'u> {
+    pub fn choose(&mut self, candidates: &[Declared<'u>], call: Call<'_, 'u>) -> Choice<'u> {
+        let (mut best, mut unreadable) = (None, None);
+        for &declared in candidates.iter().filter(|&&declared| !is_specialization(declared)) {
+            match self.viable(declared, call) {
+                Ok(Some((callee, rank, bindings))) => {
+                    let is_built_in = callee.at.is_built_in();
+                    let order = (
+                        self.is_host_only(declared),
+                        rank,
+                        callee.specificity.map(Reverse),
+                        bindings,
+                        is_built_in,
+                        callee.body.is_none(),
+                    );
+                    if best.as_ref().is_none_or(|(best, _)| order < *best) {
+                        best = Some((order, callee));
+                    }
+                }
+                Err(error) if !self.is_host_only(declared) && !self.at(declared.entry.at).is_built_in() => {
+                    _ = unreadable.get_or_insert(error)
+                }
+                _ => {}
+            }
+        }
+        best.map(|(_, callee)| callee).ok_or(unreadable)
+    }
+
+    /// The instance, its rank, and how many references bind less than ideally.
+    fn viable(&mut self, declared: Declared<'u>, call: Call<'_, 'u>) -> Result<Option<(Rc<Callee<'u>>, Rank, u32)>> {
+        let flags = declared.entry.flags;
+        let (this, operands) =
+            call.split(self.scope_at(declared.scope).record.is_some() && !flags.is_static && !flags.is_friend);
+        let header = self.header(declared)?;
+        let Some(callee) = self.deduced_callee(&header, call.template_arguments, operands.iter().map(Some), call.at)?
+        else {
+            return Ok(None);
+        };
+        if !callee.takes(operands.len()) || this.is_some_and(|this| this.ty.qualifiers.is_const && !callee.ty.is_const)
+        {
+            return Ok(None);
+        }
+        let (mut rank, mut bindings) =
+            (EXACT, u32::from(this.is_some_and(|this| this.ty.qualifiers.is_const != callee.ty.is_const)));
+        for (index, operand) in operands.iter().enumerate() {
+            let parameter = callee.parameters.get(index);
+            let Some(own) =
+                parameter.map_or(Some(ELLIPSIS), |to| self.rank(operand, to, call.converts_classes, call.at))
+            else {
+                return Ok(None);
+            };
+            rank += own;
+            bindings +=
+                parameter.and_then(Type::referent).map_or(0, |to| u32::from(to.qualifiers != operand.ty.qualifiers));
+        }
+        Ok(Some((callee, rank, bindings)))
+    }
+
+    /// How `operand` converts implicitly, if it does.
+    pub fn rank(&mut self, operand: &Operand, to: &Type, converts_classes: bool, at: At<'u>) -> Option<Rank> {
+        if let Kind::Reference { to, is_rvalue } = &to.kind {
+            return match self.binding_rank(&operand.ty, to, at) {
+                Some(_) if *is_rvalue && operand.is_lvalue() => None,
+                Some(rank) if operand.is_lvalue() => Some(rank),
+                _ if *is_rvalue || to.qualifiers.is_const => {
+                    self.rank(operand, &to.unqualified(), converts_classes, at)
+                }
+                _ => None,
+            };
+        }
+        if let Form::List(items) = &operand.form {
+            return self.list_rank(items.iter().map(|(_, item)| item.clone()).collect(), to, at);
+        }
+        let has_class = operand.ty.record().or(to.record()).is_some();
+        self.standard_rank(operand, to, at).or_else(|| {
+            (converts_classes && has_class)
+                .then(|| self.user_conversion(operand, to, false, at))
+                .flatten()
+                .map(|(_, rank)| USER + rank)
+        })
+    }
+
+    /// How a reference to `to` binds to an object of the type `from` itself.
+    pub fn binding_rank(&mut self, from: &Type, to: &Type, at: At<'u>) -> Option<Rank> {
+        match (from.record(), to.record()) {
+            _ if from.qualifiers.is_const && !to.qualifiers.is_const => None,
+            _ if from.kind == to.kind => Some(EXACT),
+            (Some(derived), Some(base)) => {
+                (self.members(derived, at).is_ok() && self.derives(derived, base)).then_some(CONVERTED)
+            }
+            _ => None,
+        }
+    }
+
+    fn standard_rank(&mut self, operand: &Operand, to: &Type, at: At<'u>) -> Option<Rank> {
+        let (from, is_c) = (operand.ty.decayed(), self.is_opencl());
+        let is_null = from.kind == Kind::Null || from.integer().is_some() && self.known_bits(operand) == Some(0);
+        match (&from.kind, &to.kind) {
+            (from, to) if from == to => Some(EXACT),
+            (Kind::Enum(index, _), _) if self.enums[*index].is_scoped => None,
+            (Kind::Basic(from) | Kind::Enum(_, from), Kind::Basic(to)) => {
+                let is_promotion =
+                    from == to || from.promoted() == *to || (*from, *to) == (Basic::Float, Basic::Double);
+                // With doubles optional, OpenCL takes an integer for a float first.
+                Some(if is_promotion { PROMOTION } else { CONVERTED + Rank::from(is_c && *to == Basic::Double) })
+            }
+            (Kind::Basic(_) | Kind::Enum(..), Kind::Enum(..)) if is_c => Some(CONVERTED),
+            (Kind::Basic(_) | Kind::Enum(..), Kind::Vector(..)) if is_c => Some(BROADCAST),
+            (Kind::Basic(_), Kind::Handle(HandleKind::Sampler)) => Some(CONVERTED),
+            (_, Kind::Pointer(_) | Kind::Handle(_)) if is_null => Some(CONVERTED + 1),
+            (Kind::Pointer(_) | Kind::Handle(_) | Kind::Null, Kind::Basic(Basic::Bool)) => Some(CONVERTED + 1),
+            // CUDA's handles are integers of 64 bits.
+            (Kind::Handle(HandleKind::Texture | HandleKind::Surface), Kind::Basic(Basic::ULong)) => Some(QUALIFICATION),
+            (Kind::Basic(Basic::ULong), Kind::Handle(HandleKind::Texture | HandleKind::Surface)) => Some(QUALIFICATION),
+            (Kind::Pointer(from), Kind::Pointer(to)) => match self.binding_rank(from, to, at) {
+                Some(EXACT) => Some(Rank::from(
+                    (from.qualifiers.is_const, from.qualifiers.is_volatile)
+                        != (to.qualifiers.is_const, to.qualifiers.is_volatile),
+                )),
+                Some(rank) => Some(rank),
+                None if to.is_void() && (to.qualifiers.is_const || !from.qualifiers.is_const) => Some(CONVERTED + 1),
+                None if is_similar(from, to) => Some(QUALIFICATION),
+                // C only warns.
+                None => is_c.then_some(BROADCAST).filter(|_| {
+                    !at.is_built_in() && from.vector().is_some() == to.vector().is_some() || from.is_void()
+                }),
+            },
+            (Kind::Record(_), Kind::Record(_)) => self.binding_rank(&from, to, at),
+            _ => None,
+        }
+    }
+
+    fn list_rank(&mut self, items: Vec<Operand>, to: &Type, at: At<'u>) -> Option<Rank> {
+        match (&items[..], to.record()) {
+            ([], _) => Some(EXACT),
+            (_, Some(record)) => {
+                let layout = self.layout(record, at).ok()?;
+                if !layout.has_constructors {
+                    return Some(USER + Rank::from(items.len() != layout.fields.len()));
+                }
+                let constructors = self.constructors(record, at).ok()?;
+                self.choose(&constructors, Call::new(at, &items)).is_ok().then_some(USER)
+            }
+            _ if let Some((_, count)) = to.vector() => {
+                (items.len() <= count.into()).then_some(USER + Rank::from(count) - items.len() as Rank)
+            }
+            _ if to.element().is_some() => Some(EXACT),
+            ([only], _) => self.rank(only, to, true, at),
+            _ => None,
+        }
+    }
+
+    pub fn constructors(&mut self, record: RecordId, at: At<'u>) -> Result<Vec<Declared<'u>>> {
+        let scope = self.members(record, at)?;
+        let Some(class) = self.records[record.0].declared else { return Ok(Vec::new()) };
+        let mut constructors: Vec<_> = self
+            .entries(scope, &class.entry.name)
+            .filter(|declared| matches!(declared.entry.kind, EntryKind::Function { .. }))
+            .collect();
+        for entry in self.scope_at(scope).outline.iter().flat_map(|outline| &outline.entries).collect::<Vec<_>>() {
+            if matches!(entry.kind, EntryKind::Using { .. }) && self.inherits_constructors(record, &entry.name) {
+                constructors.extend(self.constructors(self.records[record.0].bases[0], at)?);
+            }
+        }
+        Ok(constructors)
+    }
+
+    /// The conversion functions of a class and its bases.
+    pub fn conversion_functions(&mut self, record: RecordId, at: At<'u>) -> Vec<Rc<Callee<'u>>> {
+        _ = self.members(record, at);
+        let scopes: Vec<_> = self.lineage(record).into_iter().filter_map(|class| self.records[class.0].scope).collect();
+        let declared: Vec<_> = scopes.into_iter().flat_map(|scope| self.entries(scope, CONVERSION)).collect();
+        declared.into_iter().filter_map(|declared| self.plain_callee(declared).ok()).collect()
+    }
+
+    /// A constructor of `to` or a conversion function of the operand, and the rank of what is left to convert.
+    pub fn user_conversion(
+        &mut self,
+        operand: &Operand,
+        to: &Type,
+        is_explicit: bool,
+        at: At<'u>,
+    ) -> Option<(Rc<Callee<'u>>, Rank)> {
+        if let Some(record) = to.record() {
+            let mut constructors = self.constructors(record, at).ok()?;
+            constructors.retain(|declared| is_explicit || !declared.entry.flags.is_explicit);
+            let call = Call { converts_classes: false, ..Call::new(at, std::slice::from_ref(operand)) };
+            if let Ok(constructor) = self.choose(&constructors, call) {
+                return Some((constructor, EXACT));
+            }
+        }
+        let functions = self.conversion_functions(operand.ty.record()?, at).into_iter().filter_map(|function| {
+            let is_usable = (is_explicit || !function.flags.is_explicit)
+                && (function.ty.is_const || !operand.ty.qualifiers.is_const);
+            let result = Operand {
+                ty: function.result.as_ref().filter(|_| is_usable)?.without_reference().clone(),
+                form: Form::Nothing,
+            };
+            self.standard_rank(&result, to, at).map(|rank| (function, rank))
+        });
+        functions.min_by_key(|(function, rank)| (*rank, function.ty.is_const))
+    }
+}
+
+/// Pointers to pointers that differ only in their qualifiers.
+fn is_similar(from: &Type, to: &Type) -> bool {
+    from.pointee().zip(to.pointee()).is_some_and(|(from, to)| from.kind == to.kind || is_similar(from, to))
+}

@@ -1,0 +1,55 @@
+//! `printf` and failed assertions. Their texts stay on the host, and the shader passes a number.
+
+use super::operand::Operand;
+use super::{Result, Sema};
+use crate::access::{Message, Printed};
+use crate::lang::c::syntax::Basic;
+use crate::lang::c::tokens::At;
+use crate::lang::ir::Action;
+
+impl<'u> Sema<'u> {
+    fn message(&mut self, message: Message) -> u32 {
+        self.messages.iter().position(|known| *known == message).unwrap_or_else(|| {
+            self.messages.push(message);
+            self.messages.len() - 1
+        }) as u32
+    }
+
+    pub fn print(&mut self, operands: &[Operand], at: At<'u>) -> Result<Operand> {
+        let (format, rest) = operands.split_first().ok_or_else(|| at.error("`printf` needs a format"))?;
+        let format = self.rvalue(format, at).and_then(|format| self.text(&format, at))?;
+        let (mut arguments, mut words) = (Vec::new(), Vec::new());
+        for operand in rest {
+            for lane in self.lanes(operand, at)? {
+                let lane = self.without_class(&lane, at).and_then(|lane| self.rvalue(&lane, at))?;
+                if let Ok(text) = self.text(&lane, at) {
+                    arguments.push(Printed::Text(text));
+                    continue;
+                }
+                let value = self.load(&lane, at)?;
+                let value = if lane.ty.is_address() { self.numeric_address(value) } else { value };
+                words.extend(self.b.words(value));
+                arguments.push(match lane.ty.number() {
+                    Some(Basic::Float) => Printed::Float,
+                    Some(Basic::Double) => Printed::Double,
+                    Some(Basic::Long | Basic::ULong) | None => Printed::Long,
+                    Some(_) => Printed::Int,
+                });
+            }
+        }
+        let message = self.message(Message::Print { format, arguments });
+        self.b.effect(Action::Print(message), &words, &[]);
+        Ok(self.integer(Basic::Int, if self.is_opencl() { 0 } else { rest.len() as i64 }))
+    }
+
+    /// Fails the launch, and ends the thread.
+    pub fn fail(&mut self, text: &[u8]) -> Operand {
+        let (text, place) = (String::from_utf8_lossy(text).into_owned(), self.unit.line_of(self.b.site));
+        let (message, offset) = (self.message(Message::Failure { text, place }), self.b.wide(0));
+        self.b.report(message, offset);
+        if let Some(kernel) = self.frames.first() {
+            self.b.break_to(kernel.exit);
+        }
+        Operand::void()
+    }
+}
