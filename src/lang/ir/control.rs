@@ -2,12 +2,13 @@
 
 use std::mem::{replace, take};
 
-use super::{Builder, Cell, Label, Statement, Value};
+use super::{Action, Builder, Cell, Effect, Label, Statement, Value};
 
 /// The most that both arms of a branch may cost for a variable to become a selection between them.
 const SELECT_COST: u64 = 24;
 /// The most branches that are nested so that a block needs no break.
 const NESTED_GUARDS: u32 = 6;
+const RECENT_STORES: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Control {
@@ -46,6 +47,20 @@ impl Builder {
     pub(super) fn push(&mut self, statement: Statement) {
         if !self.control.is_unreachable {
             self.control.statements.push(statement);
+        }
+    }
+
+    /// Before a cell is set, drops a store to it that has only just been made.
+    pub(super) fn drop_overwritten(&mut self, cell: Cell) {
+        let statements = &mut self.control.statements;
+        let set_cell = |statement: &Statement| match statement {
+            Statement::Effect(Effect { action: Action::Set(cell), .. }) => Some(*cell),
+            _ => None,
+        };
+        if let Some(back) = statements.iter().rev().take(RECENT_STORES).map_while(set_cell).position(|set| set == cell)
+            && !self.control.is_unreachable
+        {
+            statements.remove(statements.len() - 1 - back);
         }
     }
 

@@ -62,6 +62,7 @@ impl Builder {
             let (op, [float, ..]) = self.nodes.parts(word);
             self.nodes.set_holder(if op == Op::Reinterpret { float } else { word }, cell.object);
         }
+        self.drop_overwritten(cell);
         self.effect(Action::Set(cell), &[word], &[]);
         self.cells.record(cell, Some(word), true);
     }

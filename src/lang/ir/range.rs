@@ -131,6 +131,7 @@ impl Range {
             Op::Extend(sign) if sign == Sign::Signed || a.is_natural() => a,
             Op::Extend(_) => Self::of_bits(32, Sign::Unsigned),
             Op::Low => a.or_all(Ty::Int),
+            Op::High if a.low >> 32 != a.high >> 32 => Self::new(a.low >> 32, a.high >> 32),
             _ => return None,
         })
     }

@@ -42,6 +42,11 @@ impl Builder {
                 let count = self.int(count & (width - 1));
                 self.binary(op, a, count)
             }
+            (Op::ShiftRight(sign), Some(count @ 32..)) if left.low >> 32 != left.high >> 32 => {
+                let high = self.high(a);
+                let shifted = self.with_constant(op, high, count - 32);
+                self.extend(shifted, sign)
+            }
             (Op::Divide(_), Some(0)) => a,
             (Op::Remainder(_), Some(0)) | (Op::Remainder(Sign::Signed), Some(-1)) => self.constant(ty, 0),
             (Op::Divide(Sign::Signed), Some(-1)) => self.with_constant(Op::Multiply, a, -1),

@@ -11,16 +11,18 @@ struct Analysis<'a> {
     objects: FxHashSet<(ObjectId, Option<u32>)>,
     /// The labels to which only some threads may break.
     labels: FxHashSet<Label>,
-    /// Those of them whose end has not been reached.
+    /// The labels around the current statement, and those of them that some threads have broken to.
+    open: Vec<Label>,
     pending: Vec<Label>,
     has_grown: bool,
     are_barriers_uniform: bool,
 }
 
 pub(crate) fn has_uniform_barriers(code: &Code) -> bool {
-    let (objects, labels, pending) = Default::default();
+    let (objects, labels, open, pending) = Default::default();
     let values = vec![false; code.nodes.len()];
-    let mut analysis = Analysis { code, values, objects, labels, pending, has_grown: true, are_barriers_uniform: true };
+    let mut analysis =
+        Analysis { code, values, objects, labels, open, pending, has_grown: true, are_barriers_uniform: true };
     while std::mem::take(&mut analysis.has_grown) && analysis.are_barriers_uniform {
         for value in code.nodes.all() {
             let node = code.nodes.node(value);
@@ -46,8 +48,14 @@ impl Analysis<'_> {
                 Statement::Block(label, body) | Statement::Loop(label, body) => {
                     // On a later turn, some threads have already left.
                     let is_loop = matches!(statement, Statement::Loop(..));
-                    self.pending.extend(self.labels.iter().filter(|&&left| is_loop && statement.breaks(left)));
+                    self.open.push(*label);
+                    self.pending.extend(
+                        self.open
+                            .iter()
+                            .filter(|&left| is_loop && self.labels.contains(left) && statement.breaks(*left)),
+                    );
                     self.statements(body, in_divergent_branch);
+                    self.open.pop();
                     self.pending.retain(|pending| pending != label);
                 }
                 Statement::Break(label) if is_divergent => {

@@ -150,7 +150,8 @@ impl<'u> Sema<'u> {
     }
 
     pub fn call_best(&mut self, functions: &[Declared<'u>], call: Call<'_, 'u>) -> Result<Operand> {
-        let is_opencl_built_in = self.is_opencl() && self.at(functions[0].entry.at).is_built_in();
+        let is_opencl_built_in =
+            self.is_opencl() && self.at(functions[0].entry.at).is_built_in() && !call.at.is_built_in();
         match self.choose(functions, call) {
             Ok(callee) => {
                 let (this, operands) = call.split(callee.owner.is_some());
