@@ -41,6 +41,8 @@ pub(crate) struct Object {
     pub bytes: u32,
     /// A pointer to it exists, so a store through an unknown pointer may change it.
     pub escapes: bool,
+    /// It is a pointer or a handle of the host's, of which no launch has yet said whether it is null.
+    pub may_be_null: bool,
     /// The pointers and handles that the host put in it, by their offset.
     pub handles: Vec<(u32, ObjectId)>,
 }
@@ -213,7 +215,7 @@ impl Atomic {
 
 impl Object {
     pub fn new(name: Option<Arc<str>>, space: Space, bytes: u32) -> Self {
-        Self { name, space, bytes, escapes: false, handles: Vec::new() }
+        Self { name, space, bytes, escapes: false, may_be_null: false, handles: Vec::new() }
     }
 
     pub fn words(&self) -> u32 {

@@ -36,6 +36,7 @@ impl Builder {
         let name = self.objects[holder.index()].name.clone().unwrap_or_default();
         ty.visit_handles(0, &name, &mut |offset, path, ty| {
             let held = self.add_object(Some(path.into()), Space::Bound(Origin::Held(holder, offset), ty.clone()), 0);
+            self.objects[held.index()].may_be_null = true;
             self.objects[holder.index()].handles.push((offset, held));
         });
     }

@@ -85,26 +85,21 @@ impl Builder {
 
     /// A constant between two floats is compared as the one of them that gives the same answers.
     fn compared_as_floats(&mut self, op: Real, a: Value, b: Value) -> Option<Value> {
-        let (op, a, b) = match (self.as_float(a), self.as_float(b)) {
-            (Some(a), Some(b)) => (op, a, b),
-            (Some(float), None) | (None, Some(float)) => {
-                let (constant, is_limit_above) = match self.nodes.real(b) {
-                    Some(constant) => (constant, true),
-                    None => (self.nodes.real(a)?, false),
-                };
-                // A denormal limit could be flushed to zero.
-                let nearest = Some(constant as f32).filter(|nearest| nearest.is_normal())?;
-                let below = if f64::from(nearest) < constant { nearest } else { nearest.next_down() };
-                let limit = self.real(Ty::Float, if is_limit_above { below } else { below.next_up() }.into());
-                match op {
-                    Real::Equal => return (self.nodes.real(float).is_none()).then(|| self.boolean(false)),
-                    _ if is_limit_above => (Real::LessEqual, float, limit),
-                    _ => (Real::LessEqual, limit, float),
-                }
-            }
+        let (float, constant, is_limit_above) = match (self.as_float(a), self.as_float(b)) {
+            (Some(a), Some(b)) => return Some(self.binary(Op::Real(op), a, b)),
+            (Some(float), None) => (float, self.nodes.real(b)?, true),
+            (None, Some(float)) => (float, self.nodes.real(a)?, false),
             (None, None) => return None,
         };
-        Some(self.binary(Op::Real(op), a, b))
+        // A denormal limit could be flushed to zero.
+        let nearest = Some(constant as f32).filter(|nearest| nearest.is_normal())?;
+        let below = if f64::from(nearest) < constant { nearest } else { nearest.next_down() };
+        let limit = self.real(Ty::Float, if is_limit_above { below } else { below.next_up() }.into());
+        Some(match op {
+            Real::Equal => self.boolean(false),
+            _ if is_limit_above => self.binary(Op::Real(Real::LessEqual), float, limit),
+            _ => self.binary(Op::Real(Real::LessEqual), limit, float),
+        })
     }
 }
 

@@ -63,7 +63,13 @@ impl Builder {
             (Op::And | Op::Or | Op::Min(_) | Op::Max(_), _) if a == b => a,
             (Op::Subtract | Op::Xor, _) if a == b => self.constant(ty, 0),
             (Op::Equal | Op::Less(_), _) if a == b => self.boolean(op == Op::Equal),
-            (Op::Equal, _) if self.nodes.object(a).is_some() && self.nodes.object(b).is_some() => self.boolean(false),
+            (Op::Equal, _)
+                if [a, b]
+                    .iter()
+                    .all(|&side| self.nodes.object(side).is_some_and(|id| !self.objects[id.index()].may_be_null)) =>
+            {
+                self.boolean(false)
+            }
             (Op::Equal, Some(constant @ (0 | 1))) if let Some(condition) = self.as_condition(a) => {
                 if constant == 1 {
                     condition

@@ -68,6 +68,7 @@ impl Shape {
                 unreachable!("a handle is held")
             };
             slots.insert(id, slot);
+            object.may_be_null = false;
             match (fact, &ty.kind) {
                 (Fact::Null, _) => {
                     copier.objects.insert(id, ObjectId::NULL);
