@@ -2,6 +2,8 @@
 
 #define __cplusplus 201703L
 #define __LP64__ 1
+#define __linux__ 1
+#define __unix__ 1
 #define __CUDACC__ 1
 #define __NVCC__ 1
 #define __CUDA_ARCH__ 700
@@ -38,6 +40,8 @@
 #define HIP_DYNAMIC_SHARED(type, name) extern __shared__ type name[];
 #define HIP_KERNEL_NAME(...) __VA_ARGS__
 #define HIP_SYMBOL(name) name
+
+typedef long clock_t;
 
 constexpr int warpSize = 32;
 

@@ -39,9 +39,7 @@ struct grid_group {
     static dim3 dim_blocks() { return dim3(gridDim); }
     // This tells whether the launch was a cooperative one.
     static bool is_valid() { return false; }
-    template <bool supported = false> static void sync() {
-        static_assert(supported, "a barrier across the whole grid is not supported");
-    }
+    static void sync() { __tf_unsupported("a barrier across the whole grid"); }
 };
 
 template <unsigned N, class Parent = void> struct thread_block_tile {

@@ -54,11 +54,11 @@ impl BuiltIn {
     pub fn standing_in_for(name: &str) -> Option<Self> {
         let in_std = name.strip_prefix("cuda/std/").unwrap_or(name);
         Some(match name {
-            "cuda_fp16.h" | "cuda_fp16.hpp" | "hip/hip_fp16.h" => Self::Half,
+            "cuda_fp16.h" | "cuda_fp16.hpp" | "hip/hip_fp16.h" | "mma.h" => Self::Half,
             "curand_kernel.h" | "hiprand_kernel.h" | "hiprand/hiprand_kernel.h" => Self::Random,
             "cooperative_groups.h" | "cooperative_groups/reduce.h" | "cooperative_groups/scan.h" => Self::Groups,
             "hip/hip_cooperative_groups.h" => Self::Groups,
-            "cuComplex.h" | "hip/hip_complex.h" | "cufft.h" => Self::Complex,
+            "cuComplex.h" | "hip/hip_complex.h" | "cufft.h" | "cufftXt.h" => Self::Complex,
             "assert.h" | "cassert" => Self::Assert,
             _ if matches!(in_std, "type_traits" | "limits" | "utility" | "algorithm" | "array") => Self::Std,
             _ => return None,

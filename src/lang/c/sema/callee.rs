@@ -49,6 +49,11 @@ pub(super) struct Callee<'u> {
 }
 
 impl Callee<'_> {
+    /// A parameter's own `const` is no part of a function's type.
+    pub fn has_parameters_of(&self, other: &Self) -> bool {
+        self.parameters.iter().map(|ty| &ty.kind).eq(other.parameters.iter().map(|ty| &ty.kind))
+    }
+
     pub fn takes(&self, count: usize) -> bool {
         let has_default =
             |index: usize| self.ty.parameters.get(index).is_some_and(|parameter| parameter.default.is_some());
@@ -262,8 +267,7 @@ impl<'u> Sema<'u> {
         };
         let defined = self.instantiate(&header, given, at)?;
         let spelled = self.within(scope, |this| this.template_arguments(&header.specialized, at))?;
-        let kinds = |callee: &Callee<'u>| callee.parameters.iter().map(Type::unqualified).collect::<Vec<_>>();
-        let is_same = kinds(&defined) == kinds(callee)
+        let is_same = defined.has_parameters_of(callee)
             && defined.ty.is_const == callee.ty.is_const
             && (defined.result == callee.result || !is_specialization(other))
             && flattened(&callee.arguments).starts_with(&spelled);

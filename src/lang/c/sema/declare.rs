@@ -25,13 +25,11 @@ impl<'u> Sema<'u> {
                 EntryKind::Function { .. } | EntryKind::Variable { .. } | EntryKind::Enumerator { .. }
             )
         };
-        let mut entries: Vec<_> = self
-            .entries(scope, name)
-            .filter(|declared| {
-                let is_elsewhere = declared.entry.qualifier.is_some() || is_class && declared.entry.flags.is_friend;
-                !is_elsewhere && (want == Want::Anything || !is_value(declared))
-            })
-            .collect();
+        let is_elsewhere =
+            |declared: &Declared<'u>| declared.entry.qualifier.is_some() || is_class && declared.entry.flags.is_friend;
+        let mut entries: Vec<_> = self.entries(scope, name).filter(|declared| !is_elsewhere(declared)).collect();
+        let shadows_value = want == Want::Type && entries.iter().any(is_value);
+        entries.retain(|declared| !shadows_value || !is_value(declared));
         // The user's names hide texfetch's own, but functions overload them.
         let is_users = |declared: &Declared<'u>| {
             !self.at(declared.entry.at).is_built_in()
@@ -49,7 +47,6 @@ impl<'u> Sema<'u> {
 
         let before = self.scope_mut(scope).bindings.insert(name, Entity::Pending);
         let entity = self.nested(self.at(first.entry.at), |this| this.within(scope, |this| this.entity_of(&entries)));
-        let shadows_value = want == Want::Type && self.entries(scope, name).any(|declared| is_value(&declared));
         match entity.as_ref().ok().cloned().flatten().filter(|_| !shadows_value).or(before) {
             Some(entity) => self.scope_mut(scope).bindings.insert(name, entity),
             None => self.scope_mut(scope).bindings.remove(name),

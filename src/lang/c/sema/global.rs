@@ -123,7 +123,7 @@ impl<'u> Sema<'u> {
             initial,
             reference,
         }));
-        Ok(Entity::Global(if storage == Storage::Constant { ty.constant() } else { ty }, object))
+        Ok(Entity::Global(ty, object))
     }
 
     /// For a `texture<>` or `surface<>`, whether it reads normalized floats.

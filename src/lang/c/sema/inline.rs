@@ -52,6 +52,9 @@ impl<'u> Sema<'u> {
             let error = at.error(format!("`{}` is a host function: it has no `__device__`", declared.name));
             return Err(error.with_mark(declared.at.mark("declared here")));
         }
+        if declared.flags.is_virtual {
+            return Err(at.unsupported("virtual functions"));
+        }
         if declared.ty.is_variadic {
             return Err(at.unsupported("functions with `...`"));
         }

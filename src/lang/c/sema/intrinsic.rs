@@ -61,6 +61,9 @@ impl<'u> Sema<'u> {
                 self.atomic(b"compare", pointer, &[expected, value], at)?
             }
             ("fail", _, [text]) => self.fail(&self.text(text, at)?),
+            ("unsupported", _, [feature]) => {
+                return Err(at.unsupported(String::from_utf8_lossy(&self.text(feature, at)?)));
+            }
             (_, _, [_, ..]) => return self.math(name, call.operands, at),
             _ => return Ok(None),
         }))

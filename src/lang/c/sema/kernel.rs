@@ -61,7 +61,7 @@ impl<'u> Sema<'u> {
                 Ok(callee)
             });
             match found {
-                Ok(Some(callee)) if callees.iter().all(|known| known.parameters != callee.parameters) => {
+                Ok(Some(callee)) if callees.iter().all(|known| !known.has_parameters_of(&callee)) => {
                     callees.push(callee)
                 }
                 Ok(_) => {}

@@ -173,8 +173,14 @@ impl<'u> Sema<'u> {
 
     fn local_variable(&mut self, name: &'u str, ty: &Type, init: Init<'_>, at: At<'u>) -> Result<Entity<'u>> {
         let variable = self.allocate(Some(name), ty, at)?;
-        self.initialize(&variable, init, at)?;
         let is_fixed = ty.qualifiers.is_const && !ty.qualifiers.is_volatile && !matches!(init, Init::Default);
+        // A loop over the elements of a table would hide their values.
+        let is_table = is_fixed && matches!(init, Init::Copy(Operand { form: Form::List(_), .. }));
+        let runs_loops = self.runs_loops;
+        self.runs_loops |= is_table && ty.element().is_some();
+        let initialized = self.initialize(&variable, init, at);
+        self.runs_loops = runs_loops;
+        initialized?;
         let known = if is_fixed { self.as_constant(name, &variable, at)? } else { None };
         Ok(known.unwrap_or(Entity::Local(variable, false)))
     }

@@ -8,7 +8,6 @@ use super::operand::Operand;
 use super::types::{HandleKind, Kind, RecordId, Type, type_of_name};
 use super::{Result, Sema};
 use crate::ImageType;
-use crate::lang::Diagnostic;
 use crate::lang::c::syntax::{Entry, Name, NameKind, Names, Outline, Segment, TypeExpr};
 use crate::lang::ir::ObjectId;
 
@@ -261,10 +260,6 @@ impl<'u> Sema<'u> {
         let found = self.find_name(name, want)?;
         let found = found.ok_or_else(|| self.unknown(last, if want == Want::Type { "type" } else { "name" }))?;
         self.applied(found, last)
-    }
-
-    pub fn unknown(&self, segment: &Segment<'u>, what: &str) -> Diagnostic {
-        self.unit.with_missing_includes(segment.at.error(format!("unknown {what} `{}`", segment.text)))
     }
 }
 

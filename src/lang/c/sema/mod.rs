@@ -3,6 +3,7 @@
 //! A function is typed where it is called, with its template arguments known, and inlined there. A constant expression
 //! is whatever the IR's builder folds to a constant. So no type is ever dependent, and there is no second evaluator.
 
+mod absent;
 mod arithmetic;
 mod call;
 mod callee;

@@ -6,7 +6,7 @@ use super::types::{Kind, Type};
 use super::{Result, Sema};
 use crate::lang::c::syntax::Basic;
 use crate::lang::c::tokens::At;
-use crate::lang::ir::{Bits, ObjectId, Op, Sign, Transfer, Ty, Value};
+use crate::lang::ir::{Bits, Cell, ObjectId, Op, Sign, Transfer, Ty, Value};
 
 /// More transfers than this are made in a loop.
 const UNROLLED_TRANSFERS: u32 = 256;
@@ -203,8 +203,20 @@ impl<'u> Sema<'u> {
     }
 
     pub fn zero(&mut self, target: &Operand, at: At<'u>) -> Result<()> {
-        let place = self.place(target, at)?;
-        self.move_bytes(place, None, &target.ty, at)
+        let (place, bytes) = (self.place(target, at)?, self.size_of(&target.ty, at)?.bytes);
+        let is_whole = |object: &ObjectId| {
+            let object = &self.b.objects[object.index()];
+            object.is_private() && object.bytes == bytes
+        };
+        let Some(object) = self.b.nodes.object(place.object).filter(is_whole) else {
+            return self.move_bytes(place, None, &target.ty, at);
+        };
+        // Storing a part of a word would read the rest of it, which is not known yet.
+        if !bytes.is_multiple_of(4) {
+            let zero = self.b.int(0);
+            self.b.set(Cell { object, word: bytes / 4 }, zero);
+        }
+        self.move_bytes(place, None, &Type::from(Basic::UInt).array(Some(bytes / 4)), at)
     }
 
     fn move_bytes(&mut self, to: Place, from: Option<Place>, ty: &Type, at: At<'u>) -> Result<()> {
