@@ -126,6 +126,10 @@ void __builtin_unreachable() {}
 void __builtin_assume(bool) {}
 void __assume(bool) {}
 void __nanosleep(unsigned) {}
+int __builtin_popcount(unsigned bits) { return __tf_count_ones(bits); }
+int __builtin_clz(unsigned bits) { return __tf_leading_zeros(bits); }
+int __builtin_ctz(unsigned bits) { return __tf_leading_zeros(__tf_reverse_bits(bits)); }
+int __builtin_ffs(int bits) { return bits == 0 ? 0 : __builtin_ctz(bits) + 1; }
 template <class T> constexpr T __builtin_expect(T value, long) { return value; }
 void* __builtin_assume_aligned(const void* address, size_t, size_t = 0) { return (void*)address; }
 

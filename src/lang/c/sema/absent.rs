@@ -1,11 +1,11 @@
-//! Names that mean nothing here. Those of CUDA's and HIP's own are valid code, and are refused by their feature.
+//! Names that mean nothing here. Those that CUDA and HIP have are valid code, and are refused by their feature.
 
 use super::Sema;
 use crate::lang::Diagnostic;
 use crate::lang::c::syntax::Segment;
 
 /// Each feature, with its names. A `*` stands for any ending.
-const FEATURES: [(&str, &str); 11] = [
+const FEATURES: [(&str, &str); 12] = [
     ("the GPU's clock", "clock clock64 wall_clock64"),
     ("allocating memory in a kernel", "malloc free alloca"),
     ("tensor cores", "nvcuda wmma rocwmma"),
@@ -15,6 +15,7 @@ const FEATURES: [(&str, &str); 11] = [
     ("groups of several blocks", "this_cluster cluster_group this_multi_grid multi_grid_group"),
     ("generators other than XORWOW", "curandStateM* curandStateP* curandStateS* curandDirectionVectors* hiprandState*"),
     ("draws other than uniform, normal and log-normal ones", "curand_poisson* curand_discrete* hiprand_poisson*"),
+    ("libcu++", "cuda"),
     ("Thrust and CUB", "thrust cub hipcub rocprim"),
     (
         "the runtime's API in a kernel",

@@ -1,6 +1,6 @@
 //! Finds what a call calls.
 
-use super::lookup::{Declared, Entity, Want};
+use super::lookup::{Declared, Entity, ScopeId, Want};
 use super::operand::Operand;
 use super::overload::Call;
 use super::template::Argument;
@@ -121,7 +121,7 @@ impl<'u> Sema<'u> {
                     scopes.extend(self.lineage(record).into_iter().filter_map(|class| self.records[class.0].scope));
                 }
                 Kind::Enum(index, _) => scopes.push(self.enums[index].scope),
-                Kind::Vector(..) => scopes.push(super::lookup::ScopeId::GLOBAL),
+                Kind::Vector(..) => scopes.push(ScopeId::GLOBAL),
                 _ => {}
             }
         }

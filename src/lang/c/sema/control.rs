@@ -1,10 +1,10 @@
 //! Statements and their control flow. Code that nothing can reach is not even parsed.
 
 use super::initialize::Init;
-use super::operand::Operand;
+use super::operand::{Form, Operand};
 use super::types::Kind;
 use super::{Result, Sema};
-use crate::lang::c::syntax::{self, Basic, BinaryOperator, Statement};
+use crate::lang::c::syntax::{self, Basic, BinaryOperator, Statement, UnaryOperator};
 use crate::lang::c::tokens::{At, Cursor};
 use crate::lang::ir::{Label, Op, Value};
 
@@ -202,32 +202,38 @@ impl<'u> Sema<'u> {
         let declarator = self.parse_all(declaration, |parser| parser.declarator(&specifiers))?;
         let mut whole =
             self.parse_all(range, |parser| parser.assignment()).and_then(|range| self.expression(&range))?;
-        if let super::operand::Form::List(items) = &whole.form
+        if let Form::List(items) = &whole.form
             && let Some((_, first)) = items.first()
         {
             whole = self.construct(&first.ty.decayed().array(Some(items.len() as u32)), Init::Copy(&whole), at)?;
         }
-        let (first, count) = match whole.ty.kind {
-            Kind::Array(_, Some(length)) => (self.rvalue(&whole, at)?, self.integer(Basic::Int, length.into())),
-            _ => {
-                let (first, last) = (self.call_method(&whole, "begin", at)?, self.call_method(&whole, "end", at)?);
-                first.ty.pointee().ok_or_else(|| at.unsupported("a range whose iterators are no pointers"))?;
-                (first.clone(), self.arithmetic(BinaryOperator::Subtract, &last, &first, at)?)
-            }
+        // Arrays and pointers are counted through, so that it stays known how many turns there are.
+        let (first, last) = match whole.ty.kind {
+            Kind::Array(_, Some(length)) => (self.integer(Basic::Int, 0), self.integer(Basic::Int, length.into())),
+            _ => (self.call_method(&whole, "begin", at)?, self.call_method(&whole, "end", at)?),
         };
-        let (index, one) = (self.allocate(Some("index"), &count.ty, at)?, self.integer(Basic::Int, 1));
-        self.initialize(&index, Init::Direct(&[]), at)?;
+        let (start, first, last) = match first.ty.pointee() {
+            Some(_) => {
+                let count = self.arithmetic(BinaryOperator::Subtract, &last, &first, at)?;
+                (Some(first), self.integer(Basic::Long, 0), count)
+            }
+            None => (whole.ty.element().map(|_| self.rvalue(&whole, at)).transpose()?, first, last),
+        };
+        let index = self.allocate(Some("index"), &first.ty.unqualified(), at)?;
+        self.initialize(&index, Init::Copy(&first), at)?;
         self.turns(at, |this, end| {
-            let is_inside = this.arithmetic(BinaryOperator::Less, &index, &count, at)?;
+            let comparison = if start.is_some() { BinaryOperator::Less } else { BinaryOperator::NotEqual };
+            let is_inside = this.binary_with(comparison, index.clone(), |_| Ok(last.clone()), at)?;
             let holds = this.condition(&is_inside, at)?;
             this.leave_unless(holds, end);
-            let element = this
-                .arithmetic(BinaryOperator::Add, &first, &index, at)
-                .and_then(|pointer| this.dereference(&pointer, at))?;
+            let iterator = match &start {
+                Some(start) => this.arithmetic(BinaryOperator::Add, start, &index, at)?,
+                None => index.clone(),
+            };
+            let element = this.unary(UnaryOperator::Dereference, &iterator, at)?;
             this.declare(&specifiers, &declarator, Init::Copy(&element))?;
             this.loop_body(end, |this| this.scoped(body, false))?;
-            let next = this.arithmetic(BinaryOperator::Add, &index, &one, at)?;
-            this.assign(&index, &next, at).map(|_| holds)
+            this.unary(UnaryOperator::PreIncrement, &index, at).map(|_| holds)
         })
     }
 

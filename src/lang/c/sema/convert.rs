@@ -1,5 +1,7 @@
 //! Implicit conversions and casts.
 
+use rustc_hash::FxHashSet;
+
 use super::initialize::Init;
 use super::operand::{Form, Operand};
 use super::types::{HandleKind, Kind, Type};
@@ -7,7 +9,7 @@ use super::{Result, Sema};
 use crate::lang::Diagnostic;
 use crate::lang::c::syntax::{Basic, CastKind, Expr};
 use crate::lang::c::tokens::At;
-use crate::lang::ir::{Bits, ObjectId, Op, Real, Sign, Space, Ty, Value};
+use crate::lang::ir::{ADDRESS_SHIFT, Bits, ObjectId, Op, Real, Sign, Space, Sum, Ty, Value};
 
 impl<'u> Sema<'u> {
     pub fn convert_number(&mut self, value: Value, from: Basic, to: Basic) -> Value {
@@ -181,7 +183,7 @@ impl<'u> Sema<'u> {
 
     /// An integer is a pointer again only if it plainly comes from one.
     fn pointer_of_address(&mut self, address: Value, at: At<'u>) -> Result<Value> {
-        let (mut origins, mut seen, nodes) = (Vec::new(), rustc_hash::FxHashSet::default(), &self.b.nodes);
+        let (mut origins, mut seen, nodes) = (Vec::new(), FxHashSet::default(), &self.b.nodes);
         nodes.walk([address], |value| {
             let origin = self.addresses.get(&value).filter(|_| nodes.constant(value) != Some(0));
             let is_new = seen.insert(value);
@@ -189,15 +191,13 @@ impl<'u> Sema<'u> {
             is_new && origin.is_none() && nodes.ty(value) == Ty::Wide
         });
         // The addresses of the kernel's own objects are constants, and have merged with what was added to them.
-        let fixed = crate::lang::ir::Sum::of(address, nodes).constant >> crate::lang::ir::ADDRESS_SHIFT;
+        let fixed = Sum::of(address, nodes).constant >> ADDRESS_SHIFT;
         let own = usize::try_from(fixed)
             .ok()
             .filter(|&index| self.b.objects.get(index).is_some_and(|object| object.escapes && !object.is_bound()));
         let (start, object) = match (&origins[..], own) {
             (&[only], _) => only,
-            ([], Some(index)) => {
-                (self.b.wide(fixed << crate::lang::ir::ADDRESS_SHIFT), self.b.object(ObjectId(index as u32)))
-            }
+            ([], Some(index)) => (self.b.wide(fixed << ADDRESS_SHIFT), self.b.object(ObjectId(index as u32))),
             ([], None) if self.b.nodes.constant(address).is_some() || self.is_unevaluated => {
                 (self.b.wide(0), self.b.object(ObjectId::NULL))
             }

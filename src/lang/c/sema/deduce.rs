@@ -225,7 +225,9 @@ pub(super) fn type_specificity(ty: &TypeExpr<'_>, parameters: &[TemplateParamete
             2 + arguments.map(|argument| specificity(argument, parameters)).sum::<usize>()
         }
         TypeExpr::Qualified(_, inner) | TypeExpr::Reference { to: inner, .. } => type_specificity(inner, parameters),
-        TypeExpr::Pointer(inner) | TypeExpr::Array(inner, _) => 1 + type_specificity(inner, parameters),
+        TypeExpr::Pointer(inner) | TypeExpr::Array(inner, _) => {
+            1 + usize::from(matches!(**inner, TypeExpr::Qualified(..))) + type_specificity(inner, parameters)
+        }
         _ => 2,
     }
 }

@@ -8,7 +8,7 @@ use super::operand::{Designation, Form, Operand};
 use super::types::{Kind, Type};
 use super::{Result, Sema};
 use crate::lang::c::syntax::{
-    Basic, BinaryOperator, Designator, Expr, ExprKind, Initializer, Measure, Segment, TypeExpr,
+    Basic, BinaryOperator, CastKind, Designator, Expr, ExprKind, Initializer, Measure, Segment, TypeExpr, UnaryOperator,
 };
 use crate::lang::c::tokens::At;
 use crate::lang::ir::{Input, ObjectId, Space, Uniform};
@@ -61,21 +61,22 @@ impl<'u> Sema<'u> {
                     };
                 Ok(Operand::value(basic, self.b.real(basic.ty(), value)))
             }
-            ExprKind::String(bytes) => {
-                let (length, bytes) = (bytes.len() as u32 + 1, bytes.iter().copied().chain([0]).collect());
-                let object = self.b.add_object(Some("text".into()), Space::Table(bytes), length);
-                Ok(self.at_start_of(object, Type::from(Basic::Char).constant().array(Some(length))))
-            }
+            ExprKind::String(bytes) => Ok(self.string(bytes)),
             ExprKind::Null => Ok(Operand::value(Kind::Null, self.b.pointer_to(ObjectId::NULL))),
             ExprKind::This => {
                 let this = self.this(at)?;
                 Ok(Operand::value(this.ty.pointer(), self.address(&this, at)?))
             }
+            ExprKind::Name(name)
+                if matches!(name.segments[0].text, "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__") =>
+            {
+                Ok(self.string(self.frames.last().map_or("", |frame| frame.callee.name).as_bytes()))
+            }
             ExprKind::Name(name) => {
                 let entity = self.entity(name, Want::Anything)?;
                 self.operand_of(entity, name.segments.last().expect("a name has a segment"))
             }
-            ExprKind::Unary(operator, inner) => self.unary(*operator, inner, at),
+            ExprKind::Unary(operator, inner) => self.target(inner).and_then(|inner| self.unary(*operator, &inner, at)),
             ExprKind::Binary(operator, left, right) => self.binary(*operator, left, right, at),
             ExprKind::Assign(operator, left, right) => self.assignment(*operator, left, right, at),
             ExprKind::Conditional(condition, then, otherwise) => {
@@ -123,6 +124,12 @@ impl<'u> Sema<'u> {
             ExprKind::Lambda(lambda) => self.lambda(lambda, at),
             ExprKind::Statements(statements) => self.statement_expression(*statements),
         }
+    }
+
+    fn string(&mut self, bytes: &[u8]) -> Operand {
+        let (length, bytes) = (bytes.len() as u32 + 1, bytes.iter().copied().chain([0]).collect());
+        let object = self.b.add_object(Some("text".into()), Space::Table(bytes), length);
+        self.at_start_of(object, Type::from(Basic::Char).constant().array(Some(length)))
     }
 
     pub fn this(&self, at: At<'u>) -> Result<Operand> {
@@ -173,9 +180,7 @@ impl<'u> Sema<'u> {
         let (ty, operands) = (self.resolve_type(ty)?, self.initializer_operands(initializer)?);
         match (Init::of(Some(initializer), &operands), &operands[..]) {
             (Init::Direct(_), []) if ty.is_void() => Ok(Operand::void()),
-            (Init::Direct(_), [only]) if ty.vector().is_none() => {
-                self.cast(only, &ty, crate::lang::c::syntax::CastKind::Plain, at)
-            }
+            (Init::Direct(_), [only]) if ty.vector().is_none() => self.cast(only, &ty, CastKind::Plain, at),
             (init, _) => self.construct(&ty.unqualified(), init, at),
         }
     }
@@ -189,7 +194,8 @@ impl<'u> Sema<'u> {
 
     fn list(&mut self, written: &[(Vec<Designator<'u>>, Expr<'u>)]) -> Result<Operand> {
         let mut items = Vec::with_capacity(written.len());
-        for (designators, value) in written {
+        let last_writer = written.iter().rposition(|(_, value)| writes(value)).unwrap_or(0);
+        for (index, (designators, value)) in written.iter().enumerate() {
             let path = designators.iter().map(|designator| match designator {
                 Designator::Field(name) => Ok(Designation::Field((*name).into())),
                 Designator::Index(index) => self
@@ -197,8 +203,11 @@ impl<'u> Sema<'u> {
                     .map(|index| Designation::Index(u32::try_from(index).unwrap_or(u32::MAX))),
             });
             let path = path.collect::<Result<Vec<_>>>()?;
-            items
-                .extend(self.operands(std::slice::from_ref(value))?.into_iter().map(|operand| (path.clone(), operand)));
+            for operand in self.operands(std::slice::from_ref(value))? {
+                // The items are evaluated in order, so a scalar is read before a later one changes it.
+                let is_read = index < last_writer && operand.ty.scalar().is_some();
+                items.push((path.clone(), if is_read { self.rvalue(&operand, value.at)? } else { operand }));
+            }
         }
         Ok(Operand { ty: Kind::List.into(), form: Form::List(Rc::from(items)) })
     }
@@ -251,5 +260,18 @@ impl<'u> Sema<'u> {
             |this| this.nested(at, |this| this.folded(operator, rest, is_from_right, at)),
             at,
         )
+    }
+}
+
+/// Whether it plainly assigns, increments or decrements.
+fn writes(expression: &Expr<'_>) -> bool {
+    use UnaryOperator::{PostDecrement, PostIncrement, PreDecrement, PreIncrement};
+    match &expression.kind {
+        ExprKind::Assign(..) | ExprKind::Unary(PreIncrement | PreDecrement | PostIncrement | PostDecrement, _) => true,
+        ExprKind::Unary(_, inner) | ExprKind::Cast(_, _, inner) | ExprKind::Member(inner, _) => writes(inner),
+        ExprKind::Binary(_, left, right) | ExprKind::Index(left, right) => writes(left) || writes(right),
+        ExprKind::Call(_, arguments) => arguments.iter().any(writes),
+        ExprKind::List(items) => items.iter().any(|(_, item)| writes(item)),
+        _ => false,
     }
 }

@@ -5,15 +5,16 @@ use std::sync::Arc;
 use typed_arena::Arena;
 
 use super::initialize::Init;
+use super::inline::Frame;
 use super::lookup::{Declared, Entity, ScopeId, Want};
 use super::operand::Operand;
 use super::template::Argument;
 use super::types::Type;
 use super::{Lessons, Result, Sema};
-use crate::lang::c::syntax::{Declarator, Entry, Initializer, Specifiers};
+use crate::lang::c::syntax::{Entry, Flags};
 use crate::lang::c::tokens::At;
 use crate::lang::c::{Storage, Unit, Variable};
-use crate::lang::ir::{Cell, Origin, Space};
+use crate::lang::ir::{Cell, ObjectId, Origin, Space};
 
 /// The variable that an entry declares, in the namespace with this path.
 pub(in crate::lang::c) fn describe_variable(unit: &Unit, path: &[&str], entry: &Entry) -> Result<Arc<Variable>> {
@@ -57,29 +58,57 @@ impl<'u> Sema<'u> {
             (initializer, flags) = (self.parse(&mut rest, |parser| parser.initializer())?, later.entry.flags);
         }
         let frames = std::mem::take(&mut self.frames);
-        let specifiers = Specifiers {
-            flags: crate::lang::c::syntax::Flags { is_constexpr: specifiers.flags.is_constexpr, ..flags },
-            ..specifiers
-        };
         let entity = self.apart(false, |this| {
-            this.define_global(&declared.entry.name, &specifiers, &declarator, initializer.as_ref())
+            let operands = initializer.as_ref().map(|given| this.initializer_operands(given)).transpose()?;
+            let init = Init::of(initializer.as_ref(), operands.as_deref().unwrap_or_default());
+            let ty = this.declared_type_of(&specifiers, &declarator, init)?;
+            this.define_global(&declared.entry.name, ty, flags, init, declarator.at)
         });
         self.frames = frames;
         entity
     }
 
+    /// A `static` variable of a function is one of the device's, however often the function is inlined.
+    pub fn static_variable(
+        &mut self,
+        name: &'u str,
+        ty: Type,
+        flags: Flags,
+        init: Init<'_>,
+        at: At<'u>,
+    ) -> Result<Entity<'u>> {
+        // The host tells variables apart by their token, which the instances of a template share.
+        let is_instance = |frame: &Frame<'u>| {
+            let mut classes =
+                self.enclosing(frame.callee.scope).into_iter().filter_map(|scope| self.scope_at(scope).record);
+            frame.callee.declared.is_none()
+                || !frame.callee.arguments.is_empty()
+                || classes.any(|class| self.records[class.0].instance.is_some())
+        };
+        if self.frames.last().is_none_or(is_instance) {
+            return Err(at.unsupported("`static` variables in templates and lambdas, unless `const` or `__shared__`"));
+        }
+        let key = (ScopeId::GLOBAL, at.index);
+        if let Some(&object) = self.statics.get(&key) {
+            return Ok(Entity::Global(ty, object));
+        }
+        let entity =
+            self.apart(false, |this| this.define_global(name, ty, Flags { is_device: true, ..flags }, init, at))?;
+        if let Entity::Global(_, object) = entity {
+            self.statics.insert(key, object);
+        }
+        Ok(entity)
+    }
+
     fn define_global(
         &mut self,
         name: &'u str,
-        specifiers: &Specifiers<'u>,
-        declarator: &Declarator<'u>,
-        initializer: Option<&Initializer<'u>>,
+        ty: Type,
+        flags: Flags,
+        init: Init<'_>,
+        at: At<'u>,
     ) -> Result<Entity<'u>> {
-        let (flags, at) = (specifiers.flags, declarator.at);
-        let operands =
-            initializer.map(|initializer| self.initializer_operands(initializer)).transpose()?.unwrap_or_default();
-        let init = Init::of(initializer, &operands);
-        let ty = self.declared_type_of(specifiers, declarator, init)?;
+        let has_value = !matches!(init, Init::Default);
         if flags.is_shared {
             return self.shared_variable(name, &ty, flags.is_extern, at);
         }
@@ -89,10 +118,8 @@ impl<'u> Sema<'u> {
             () => flags.is_device.then_some(Storage::Device),
         };
         // An array of `const __constant__` is still the host's to fill.
-        let is_fixed = ty.qualifiers.is_const
-            && (initializer.is_some() || storage.is_none())
-            && (!flags.is_constant || ty.scalar().is_some());
-        let not_constant = || at.error(format!("the value of `{name}` is not known when compiling"));
+        let is_fixed =
+            ty.qualifiers.is_const && (has_value || storage.is_none()) && (!flags.is_constant || ty.scalar().is_some());
         if storage.is_none() && !is_fixed {
             return Err(at.error(format!(
                 "`{name}` is a variable of the host: it is neither `const`, `__constant__` nor `__device__`"
@@ -100,8 +127,12 @@ impl<'u> Sema<'u> {
         }
 
         let mut initial = Vec::new();
-        if is_fixed || initializer.is_some() {
-            let value = self.allocate(Some(name), &ty, at)?;
+        if is_fixed || has_value {
+            let (value, has_addresses) = (self.allocate(Some(name), &ty, at)?, self.has_addresses(&ty, at)?);
+            let not_constant = || match has_addresses {
+                true => at.unsupported(format_args!("addresses in the initial value of a variable such as `{name}`")),
+                false => at.error(format!("the value of `{name}` is not known when compiling")),
+            };
             self.zero(&value, at)?;
             self.initialize(&value, init, at)?;
             if is_fixed {
@@ -140,7 +171,7 @@ impl<'u> Sema<'u> {
         let Some(object) = self.b.nodes.object(place.object) else { return Ok(None) };
         for word in 0..self.b.objects[object.index()].words() {
             let Some(value) = self.b.known(Cell { object, word }) else { return Ok(None) };
-            let null = self.b.pointer_to(crate::lang::ir::ObjectId::NULL);
+            let null = self.b.pointer_to(ObjectId::NULL);
             let Some(bits) = self.b.nodes.constant(value).or((value == self.b.high(null)).then_some(0)) else {
                 return Ok(None);
             };

@@ -1,16 +1,13 @@
 //! The functions that the compiler itself provides. The built-in headers in `include/` are written in terms of them.
 
-use super::lookup::{Entity, ScopeId, Want};
 use super::operand::{Form, Operand};
 use super::overload::Call;
 use super::template::Argument;
-use super::types::{HandleKind, Kind, Type, type_of_name};
 use super::{Result, Sema};
-use crate::access::{Accessor, Atomic, Handle};
+use crate::access::Atomic;
 use crate::lang::c::syntax::Basic;
 use crate::lang::c::tokens::At;
-use crate::lang::ir::{Action, Extent, Fast, Op, Range, Real, Sign, Space, Ty, Uniform, Value};
-use crate::{Format, Scalar};
+use crate::lang::ir::{Action, Extent, Fast, Op, Real, Sign, Space, Uniform};
 
 impl<'u> Sema<'u> {
     /// `None` if there is none of this name.
@@ -162,141 +159,5 @@ impl<'u> Sema<'u> {
             self.place(&target, at)?,
         );
         Ok(Operand::value(ty, self.b.atomic(atomic, place.object, place.offset, &values)))
-    }
-
-    /// Calls an accessor of `shaders/`.
-    fn access(
-        &mut self,
-        result: &Type,
-        name: &Operand,
-        handle: &Operand,
-        rest: &[Operand],
-        at: At<'u>,
-    ) -> Result<Operand> {
-        let (name, mut arguments) = (self.text(name, at)?, rest.to_vec());
-        let takes_sampler = rest.first().is_some_and(|first| first.ty.kind == Kind::Handle(HandleKind::Sampler));
-        let (lane, count) = result.vector().or(result.number().map(|lane| (lane, 1))).unwrap_or((Basic::Bool, 0));
-        // A surface moves bytes, so what it is given and what it gives are seen as unsigned integers.
-        let mut raw: Type = Kind::Void.into();
-        let kind = match handle.ty.kind {
-            Kind::Handle(HandleKind::Texture) if count == 3 => {
-                return Err(self.error_about(at, "a texel has 1, 2 or 4 channels, so no fetch returns ", result, ""));
-            }
-            Kind::Handle(HandleKind::Texture) if count == 0 || lane.bytes() == 8 || lane == Basic::Bool => {
-                return Err(self.error_about(at, "no fetch returns ", result, ""));
-            }
-            Kind::Handle(HandleKind::Texture) => {
-                Handle::Texture(Format { scalar: if lane.is_real() { Scalar::F32 } else { Scalar::I32 }, channels: 4 })
-            }
-            Kind::Handle(HandleKind::Surface) => {
-                let moved = if result.is_void() { &rest[0].ty } else { result };
-                let bytes = self.size_of(moved, at)?.bytes;
-                raw = match bytes {
-                    1 | 2 | 4 => Type::from([Basic::UChar, Basic::UShort, Basic::UInt][bytes.ilog2() as usize]),
-                    8 | 16 => Kind::Vector(Basic::UInt, bytes as u8 / 4).into(),
-                    _ => {
-                        return Err(self.error_about(
-                            at,
-                            "a surface moves 1, 2, 4, 8 or 16 bytes, and so no ",
-                            &moved.unqualified(),
-                            "",
-                        ));
-                    }
-                };
-                if result.is_void() {
-                    arguments[0] = self.bit_cast(&rest[0], &raw, at)?;
-                }
-                Handle::Surface(Format::raw(bytes))
-            }
-            Kind::Handle(HandleKind::Image(image)) => Handle::Image(image),
-            _ => return Err(self.error_about(at, "", &handle.ty, " is no texture, surface or image")),
-        };
-        let is_named =
-            |accessor: &&Accessor| accessor.name.as_bytes() == name && accessor.takes_sampler() == takes_sampler;
-        let accessor =
-            *Accessor::of(kind).iter().find(is_named).ok_or_else(|| at.error("there is no such accessor"))?;
-
-        let (mut values, mut lanes) = (Vec::new(), Vec::new());
-        for operand in [handle].into_iter().chain(rest.first().filter(|_| takes_sampler)) {
-            let pointer = self.load(operand, at)?;
-            values.push(self.b.split_pointer(pointer).0);
-        }
-        for argument in &arguments[usize::from(takes_sampler)..] {
-            lanes.extend(self.lanes(argument, at)?);
-        }
-        let (parameters, returned) = accessor.formats(kind);
-        let mut wanted = parameters.iter().flat_map(|format| {
-            (0..format.channels).map(|_| if format.scalar.is_float() { Basic::Float } else { Basic::Int })
-        });
-        for (lane, ty) in lanes.iter().zip(wanted.by_ref()) {
-            values.push(self.scalar(lane, ty, at)?);
-        }
-        if wanted.next().is_some() {
-            return Err(at.error("the accessor takes more arguments"));
-        }
-        let (ty, channels) = returned.map_or((Basic::Int, 0), |format| {
-            (if format.scalar.is_float() { Basic::Float } else { Basic::Int }, format.channels)
-        });
-        let results = self.b.effect(
-            Action::Access(kind, accessor),
-            &values,
-            &[(ty.ty(), Range::all(Ty::Int)); 4][..channels as usize],
-        );
-        let results: Vec<_> = results.into_iter().map(|value: Value| Operand::value(ty, value)).collect();
-        let built = if raw.is_void() { result } else { &raw };
-        let value = match built.vector() {
-            _ if result.is_void() => return Ok(Operand::void()),
-            Some((_, count)) => self.vector_of(built, &results[..count.into()], at)?,
-            None => self.convert(&results[0], built, at)?,
-        };
-        if raw.is_void() { Ok(value) } else { self.bit_cast(&value, result, at) }
-    }
-
-    /// OpenCL's functions whose names spell a type, a count or a rounding.
-    fn opencl_family(&mut self, name: &str, call: Call<'_, 'u>) -> Result<Option<Operand>> {
-        let rounding = ["_rte", "_rtz", "_rtp", "_rtn"].iter().position(|suffix| name.ends_with(suffix));
-        let (name, rounding) = (
-            &name[..name.len() - rounding.map_or(0, |_| 4)],
-            Argument::Integer(rounding.map_or(0, |at| at as i64 + 1)),
-        );
-        let (stem, digits) = name.split_at(name.trim_end_matches(|c: char| c.is_ascii_digit()).len());
-        let count = digits.parse().unwrap_or(1);
-        let counts = [count, if count == 3 && stem.contains("a_") { 4 } else { count }].map(Argument::Integer);
-        let (function, arguments) = match (name.split_once('_'), stem, call.operands) {
-            (Some(("as", ty)), _, [operand]) if let Some(ty) = type_of_name(ty, true) => {
-                return self.bit_cast(operand, &ty, call.at).map(Some);
-            }
-            (Some(("convert", rest)), _, [operand])
-                if let Some(ty) = type_of_name(rest.trim_end_matches("_sat"), true) =>
-            {
-                if ty.vector().map(|vector| vector.1) != operand.ty.vector().map(|vector| vector.1) {
-                    return Err(self.cannot_convert(operand, &ty, call.at));
-                }
-                (
-                    "__tf_convert",
-                    vec![
-                        Argument::Type(ty.element().unwrap_or(ty)),
-                        Argument::Integer(rest.ends_with("_sat").into()),
-                        rounding,
-                    ],
-                )
-            }
-            _ if !matches!(digits, "" | "2" | "3" | "4" | "8" | "16") => return Ok(None),
-            (_, "vload", _) => ("__tf_vload", counts[..1].to_vec()),
-            (_, "vstore", _) => ("__tf_vstore", counts[..1].to_vec()),
-            (_, "vload_half" | "vloada_half", _) => ("__tf_vload_half", counts.to_vec()),
-            (_, "vstore_half" | "vstorea_half", _) => {
-                ("__tf_vstore_half", counts.into_iter().chain([rounding]).collect())
-            }
-            _ => return Ok(None),
-        };
-        let Some(Entity::Functions(functions)) = self.find_in(ScopeId::GLOBAL, function, Want::Anything)? else {
-            return Ok(None);
-        };
-        let call = Call { template_arguments: Some(&arguments), ..call };
-        match function {
-            "__tf_convert" if call.operands[0].ty.vector().is_some() => self.call_lanewise(&functions, call),
-            _ => self.call_best(&functions, call).map(Some),
-        }
     }
 }

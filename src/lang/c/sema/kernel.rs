@@ -12,7 +12,7 @@ use super::{Lessons, Result, Sema};
 use crate::lang::c::syntax::{self, Basic, Entry, EntryKind};
 use crate::lang::c::tokens::{At, Cursor};
 use crate::lang::c::{Hint, Kernel, Parameter, Unit};
-use crate::lang::ir::{Origin, Space, written_objects};
+use crate::lang::ir::{Builder, Origin, Sign, Space, written_objects};
 
 /// What names a kernel: its entry, the path of its namespace, and what its `<…>` holds.
 pub(in crate::lang::c) struct Request<'u> {
@@ -145,7 +145,7 @@ impl<'u> Sema<'u> {
             false => error.with_mark(at.mark(format!("in `{name}`"))),
         })?;
         let block = self.required_block(&callee)?;
-        let code = std::mem::replace(&mut self.b, crate::lang::ir::Builder::new()).finish(None).pruned();
+        let code = std::mem::replace(&mut self.b, Builder::new()).finish(None).pruned();
         if !in_place.is_empty() {
             let written = written_objects(&code);
             self.lessons
@@ -193,6 +193,6 @@ impl Basic {
             .into_iter()
             .map(|(_, basic)| basic)
             .filter(|basic| basic.is_real() == is_real && basic.bytes() == bytes);
-        kinds.min_by_key(|basic| (basic.sign() == crate::lang::ir::Sign::Signed) != is_signed).unwrap_or(Self::Float)
+        kinds.min_by_key(|basic| (basic.sign() == Sign::Signed) != is_signed).unwrap_or(Self::Float)
     }
 }

@@ -4,9 +4,10 @@ use std::rc::Rc;
 
 use super::callee::Callee;
 use super::initialize::Init;
+use super::layout::{Field, Layout, Size};
 use super::lookup::{Entity, ScopeId, Want};
 use super::operand::Operand;
-use super::record::{Field, Layout, Record, Size};
+use super::record::Record;
 use super::type_expr::has_auto;
 use super::types::{Kind, RecordId, Type};
 use super::{Result, Sema};

@@ -154,8 +154,8 @@ impl<'u> Sema<'u> {
                         self.shared_variable(name.text, &ty, flags.is_extern, at)?
                     }
                     _ if flags.is_extern => return Ok(Operand::void()),
-                    _ if flags.is_static && !ty.qualifiers.is_const => {
-                        return Err(at.unsupported("`static` variables in functions, unless `const` or `__shared__`"));
+                    None if flags.is_static && !ty.qualifiers.is_const => {
+                        self.static_variable(name.text, ty, flags, init, at)?
                     }
                     Some(referent) => match init {
                         Init::Copy(operand) | Init::Direct([operand]) => {

@@ -9,6 +9,7 @@ use super::types::{HandleKind, Kind, RecordId, Type, type_of_name};
 use super::{Result, Sema};
 use crate::ImageType;
 use crate::lang::c::syntax::{Entry, Name, NameKind, Names, Outline, Segment, TypeExpr};
+use crate::lang::c::tokens::Cursor;
 use crate::lang::ir::ObjectId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -170,7 +171,7 @@ impl<'u> Sema<'u> {
         Ok(self.scope_at(scope).inherited.clone().unwrap_or_default())
     }
 
-    pub fn use_namespace(&mut self, name: crate::lang::c::tokens::Cursor<'u>) -> Result<()> {
+    pub fn use_namespace(&mut self, name: Cursor<'u>) -> Result<()> {
         let name = self.parse_all(name, |parser| parser.name())?;
         if let Some(Entity::Namespace(used)) = self.find_name(&name, Want::Type)? {
             self.scope_mut(self.scope).inherited.get_or_insert_default().push(used);

@@ -4,6 +4,8 @@
 //! is whatever the IR's builder folds to a constant. So no type is ever dependent, and there is no second evaluator.
 
 mod absent;
+mod access;
+mod aggregate;
 mod arithmetic;
 mod call;
 mod callee;
@@ -20,9 +22,11 @@ mod intrinsic;
 mod kernel;
 mod lambda;
 mod lanewise;
+mod layout;
 mod local;
 mod lookup;
 mod member;
+mod opencl;
 mod operand;
 mod operator;
 mod overload;

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use smallvec::smallvec;
+
 use super::types::{Kind, Type};
 use super::{Result, Sema};
 use crate::lang::c::syntax::Basic;
@@ -229,7 +231,7 @@ impl<'u> Sema<'u> {
         let (count, zero) = (size.bytes / u32::from(transfer.bytes), self.b.int(0));
         let move_piece = |this: &mut Self, index: Value| {
             let offset = this.b.with_constant(Op::Multiply, index, transfer.bytes.into());
-            let words = from.map_or(smallvec::smallvec![zero; transfer.words()], |from| {
+            let words = from.map_or(smallvec![zero; transfer.words()], |from| {
                 let offset = this.b.binary(Op::Add, from.offset, offset);
                 this.b.load(from.object, offset, transfer)
             });

@@ -44,9 +44,8 @@ impl<'u> Sema<'u> {
         self.invoke(&callee, this, operands, at).map(Some)
     }
 
-    pub fn unary(&mut self, operator: UnaryOperator, inner: &Expr<'u>, at: At<'u>) -> Result<Operand> {
+    pub fn unary(&mut self, operator: UnaryOperator, target: &Operand, at: At<'u>) -> Result<Operand> {
         use UnaryOperator::{Address, Arrow, Dereference, PostDecrement, PostIncrement, PreDecrement, PreIncrement};
-        let target = self.target(inner)?;
         let (operand, is_postfix) =
             (self.gathered(target.clone(), at)?, matches!(operator, PostIncrement | PostDecrement));
         let operands = [operand.clone(), self.integer(Basic::Int, 0)];
@@ -65,7 +64,7 @@ impl<'u> Sema<'u> {
                     BinaryOperator::Subtract
                 };
                 let new = self.arithmetic(step, &old, &one, at)?;
-                let assigned = self.assign(&target, &new, at)?;
+                let assigned = self.assign(target, &new, at)?;
                 Ok(if is_postfix { old } else { assigned })
             }
             _ => self.unary_arithmetic(operator, &operand, at),

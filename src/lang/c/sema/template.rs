@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::deduce::{Deduction, specificity};
 use super::lookup::{Declared, Entity, ScopeId, Want};
+use super::type_expr::has_auto;
 use super::types::{Kind, Type};
 use super::{Result, Sema};
 use crate::lang::c::syntax::{
@@ -187,11 +188,7 @@ impl<'u> Sema<'u> {
             (TemplateParameterKind::Type, Argument::Type(ty)) => Entity::Type(ty.clone()),
             (TemplateParameterKind::Template, Argument::Template(template)) => Entity::Template(*template),
             (TemplateParameterKind::Value(ty), &Argument::Integer(value)) => {
-                let ty = if super::type_expr::has_auto(ty) {
-                    Basic::Int.into()
-                } else {
-                    self.resolve_type(ty)?.unqualified()
-                };
+                let ty = if has_auto(ty) { Basic::Int.into() } else { self.resolve_type(ty)?.unqualified() };
                 let value = self.b.wide(value);
                 let value = self.convert_number(value, Basic::Long, ty.number().unwrap_or(Basic::Long));
                 let bits = self.b.nodes.constant(value).expect("a constant converts to one");

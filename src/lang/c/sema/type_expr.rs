@@ -1,5 +1,6 @@
 //! From the syntax of a type to the type.
 
+use super::deduce::AUTO;
 use super::lookup::{Entity, Want};
 use super::types::{Kind, Type};
 use super::{Result, Sema};
@@ -19,11 +20,13 @@ impl<'u> Sema<'u> {
             TypeExpr::Named(name) => match (self.entity(name, Want::Type)?, name.segments.last()) {
                 (Entity::Type(ty), _) => ty,
                 (Entity::Template(_), Some(last)) => {
-                    return Err(last.at.error(format!("`{}` needs template arguments", last.text)));
+                    return Err(last
+                        .at
+                        .unsupported(format_args!("deducing the template arguments of `{}`", last.text)));
                 }
                 _ => return Err(name.segments[0].at.error("expected a type")),
             },
-            TypeExpr::Auto => match self.find(super::deduce::AUTO, Want::Type)? {
+            TypeExpr::Auto => match self.find(AUTO, Want::Type)? {
                 Some(Entity::Type(ty)) => ty,
                 _ => return Err(self.at(self.b.site.0).error("`auto` cannot be deduced here")),
             },
