@@ -29,9 +29,9 @@ fn tf_root(x: f32) -> f32 {
 #end
 }
 
-// A refinement moves a value by a few places. Anything else comes from a zero, an infinity or a NaN.
+// The test fails for a zero, an infinity and a NaN, which are right already.
 fn tf_refined(first: f32, refined: f32) -> f32 {
-    return select(first, refined, bitcast<u32>(refined) - bitcast<u32>(first) + 8u <= 16u);
+    return select(first, refined, abs(refined - first) < abs(first));
 }
 
 fn tf_sign_extend(x: i32) -> vec2u {

@@ -197,7 +197,7 @@ impl<'a> ProgramBuilder<'a> {
         if self.bindings.iter().any(|binding| matches!(binding, Binding::Words { bytes: 2, .. })) {
             source.insert_str(0, "enable wgpu_int16;\n");
         }
-        if self.items.contains("f64>") {
+        if words(&self.items).any(|(_, word)| word == "f64") {
             source.insert_str(0, "enable wgpu_f64;\n");
         }
         source += "\n";

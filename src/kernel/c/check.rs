@@ -8,7 +8,8 @@ use super::variables::State;
 use super::{CKernel, CModule};
 use crate::access::{Accessor, Handle, Role};
 use crate::kernel::argument::Argument;
-use crate::lang::ir::{DataKind, DataType};
+use crate::lang::c::with_deep_stack;
+use crate::lang::ir::{DataKind, DataType, Origin, written_objects};
 use crate::lang::variant::{Supply, Variant};
 use crate::{
     ArrayShape, ChannelOrder, ChannelType, Format, ImageDesc, ImageFormat, Result, Sampler, Scalar, Shape, TextureDesc,
@@ -30,13 +31,25 @@ const SHAPES: [Shape; 8] = [
 impl CModule {
     pub fn check(&self, name: &str, kernel: Option<&CKernel>) -> Result<String> {
         let kernel = kernel.ok_or_else(|| Self::undecided(name))?;
-        let parameters: Vec<_> = kernel.source.parameters.iter().map(|parameter| outline(&parameter.ty)).collect();
+        let mut parameters: Vec<_> = kernel.source.parameters.iter().map(|parameter| outline(&parameter.ty)).collect();
         let variables = kernel
             .source
             .variables
             .iter()
             .map(|variable| Ok(State { packed: Arc::new(outline(&variable.ty)), ..self.snapshot(variable)? }));
-        let variables = variables.collect::<Result<Vec<_>>>()?;
+        let mut variables = variables.collect::<Result<Vec<_>>>()?;
+        let written = with_deep_stack(|| written_objects(&kernel.source.code));
+        for (handle, &(origin, offset)) in kernel.source.handles().zip(&kernel.held) {
+            let holder = match origin {
+                Origin::Parameter(index) => &mut parameters[index],
+                Origin::Variable(index) => Arc::make_mut(&mut variables[index].packed),
+                Origin::Held(..) => continue,
+            };
+            // What is written is no list.
+            if written.contains(&handle) && matches!(holder.held(offset), Held::List(..)) {
+                holder.hold(offset, Held::Omitted);
+            }
+        }
         let stand_ins;
         let mut values = Values::new(kernel, &parameters, &variables, [64, 64, 1], [0; 3], 2);
         let compiled = self.variant(kernel, values.shape(kernel.source.block.unwrap_or(BLOCK), SHARED_BYTES))?;
@@ -102,11 +115,12 @@ fn texture_of(scalar: Scalar) -> crate::lang::Kind {
     crate::lang::Kind::Handle(Handle::Texture(Format { scalar, channels: 4 }))
 }
 
-/// Zeros, with the handles left open. A pointer to more handles gets a list of two.
+/// Zeros, with the handles left open. An array of handles has its first two, and a pointer to handles a list of two.
 fn outline(ty: &Arc<DataType>) -> Packed {
     let mut packed = Packed::zeros(ty);
-    ty.visit_handles(0, "", &mut |offset, _, handle| {
+    ty.visit_handles(0, "", &mut |offset, path, handle| {
         let held = match &handle.kind {
+            _ if path.split('[').skip(1).any(|index| !index.starts_with("0]") && !index.starts_with("1]")) => return,
             DataKind::Pointer(Some(element)) if element.handle_count() > 0 => {
                 Held::List(Arc::new(outline(&DataType::array(element, 2))), 2)
             }

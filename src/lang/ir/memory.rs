@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    Action, Bits, Builder, Cell, DataType, Effect, ObjectId, Op, Origin, Range, Sign, Space, Transfer, Ty, Uniform,
-    Value, Values,
+    Action, Bits, Builder, Cell, DataType, Effect, ObjectId, Op, Origin, Range, Sign, Space, Sum, Transfer, Ty,
+    Uniform, Value, Values,
 };
 use crate::access::Atomic;
 
@@ -139,10 +139,12 @@ impl Builder {
 
     /// The host's pointers are not in memory: the offset picks among their objects.
     fn held_handle(&mut self, holder: ObjectId, offset: Value) -> Value {
-        let (mut object, start, fixed) = (self.object(ObjectId::NULL), self.wide(0), self.nodes.constant(offset));
+        let (mut object, start, low) = (self.object(ObjectId::NULL), self.wide(0), self.low(offset));
+        let (range, sum) = (self.nodes.range(offset), Sum::of(low, &self.nodes));
+        let is_possible =
+            |at: i64| (range.low..=range.high).contains(&at) && (!range.is_within(Range::NATURAL) || sum.can_be(at));
         let handles = self.objects[holder.index()].handles.iter();
-        let possible: Vec<_> =
-            handles.filter(|(at, _)| fixed.is_none_or(|fixed| fixed == i64::from(*at))).copied().collect();
+        let possible: Vec<_> = handles.filter(|&&(at, _)| is_possible(at.into())).copied().collect();
         for (at, held) in possible {
             let (is_this, held) = (self.with_constant(Op::Equal, offset, at.into()), self.object(held));
             object = self.select(is_this, held, object);

@@ -54,6 +54,19 @@ impl Sum {
         }
     }
 
+    /// Whether its factors allow it to be `value`, as long as it does not wrap around.
+    pub fn can_be(&self, value: i64) -> bool {
+        let divisor = |mut a: u64, mut b: u64| {
+            while b != 0 {
+                (a, b) = (b, a % b);
+            }
+            a
+        };
+        value
+            .abs_diff(self.constant)
+            .is_multiple_of(self.terms.iter().map(|term| term.1.unsigned_abs()).fold(0, divisor))
+    }
+
     /// A quotient and a remainder that add up to their dividend: this is how `blockIdx * blockDim + threadIdx` gives
     /// back the position that both were made from. Returns their places, and the dividend.
     fn split_dividend(&self, nodes: &Nodes) -> Option<(usize, usize, Value)> {

@@ -243,8 +243,17 @@ impl<'u> Sema<'u> {
     }
 
     /// `vector[index]`
-    pub fn lane_at(&mut self, vector: &Operand, index: Value, at: At<'u>) -> Result<Operand> {
+    pub fn lane_at(&mut self, vector: &Operand, mut index: Value, at: At<'u>) -> Result<Operand> {
         let (place, ty) = (self.place(vector, at)?, vector.ty.element().expect("the caller has seen elements"));
+        // Held inside its array, an index cannot reach the host's other handles, and so they need no binding.
+        if let Kind::Array(_, Some(length @ 1..)) = vector.ty.kind
+            && self.b.nodes.constant(index).is_none()
+            && self.has_addresses(&ty, at)?
+        {
+            let low = self.b.low(index);
+            let held = self.b.with_constant(Op::Min(Sign::Unsigned), low, (length - 1).into());
+            index = self.b.extend(held, Sign::Signed);
+        }
         let stride = self.stride(&ty, at)?;
         let distance = self.b.with_constant(Op::Multiply, index, stride);
         Ok(Operand { ty, form: Form::Place(Place { offset: self.b.binary(Op::Add, place.offset, distance), ..place }) })
