@@ -1,6 +1,6 @@
 //! Ways of writing that kernels of public projects have, each cut down to a few lines.
 
-use texfetch::{Device, Result, Source};
+use texfetch::{Device, Result, Source, TextureDesc};
 
 use crate::devices;
 
@@ -100,6 +100,14 @@ fn idioms_give_the_values_of_cpp() {
             "return sizeof(clock_t);",
             8,
         ),
+        ("a kernel's prototype that fits no definition", "__global__ void run(int*, unsigned);", "return n;", 7),
+        (
+            "a method named `nan`",
+            "struct Real { __device__ float nan() { return nanf(\"\"); } };",
+            "return isnan(Real().nan());",
+            1,
+        ),
+        ("glibc's and CUDA's old names", "", "u_char low = 255 + n; return low + saturate(n);", 7),
         ("cuFFT's types from its other header", "#include <cufftXt.h>", "cufftComplex z = {1, 2}; return z.y * n;", 14),
     ];
     for (idiom, declarations, body, expected) in cases {
@@ -136,10 +144,33 @@ fn valid_code_is_refused_by_its_feature_and_line() {
             "Box box(n); return n;",
         ),
         ("addresses in the initial value", "", "static const char* names[] = {\"x\", \"y\"}; return *names[n & 1];"),
+        ("`std::vector` in a kernel", "#include <vector>", "std::vector<int> all(n); return all[0];"),
+        ("ranges in `case` labels", "", "switch (n) { case 1 ... 9: return 1; } return 0;"),
         ("writing to constant memory", "__constant__ int limit;", "return limit = n;"),
     ];
     for (feature, declarations, body) in cases {
         let message = run(&devices()[0], declarations, body).expect_err(feature).to_string();
         assert!(message.contains(&format!("not supported: {feature}")) && message.contains("case.cu:2:"), "{message}");
+    }
+}
+
+#[test]
+fn a_handle_may_be_declared_as_the_integer_that_it_is_on_cuda() -> Result<()> {
+    let text = "typedef unsigned long long cudaTextureObject_t;
+        __global__ void run(int* out, cudaTextureObject_t texels) { *out = tex1Dfetch<int>(texels, 1); }";
+    for gpu in devices() {
+        let (out, texels) = (gpu.alloc::<i32>(1)?, gpu.texture(&gpu.upload(&[4, 5, 6])?, &TextureDesc::default())?);
+        gpu.load(Source::text("case.cu", text))?.kernel("run")?.launch([1], [1], (&out, &texels))?;
+        assert_eq!(out.read()?, [5]);
+    }
+    Ok(())
+}
+
+#[test]
+fn extensions_of_opencl_are_refused_by_name() {
+    for (feature, body) in [("vectors of halves", "half4 narrow;"), ("OpenCL C 2.0", "work_group_reduce_add(1);")] {
+        let module = devices()[0].load(Source::text("case.cl", format!("kernel void run() {{ {body} }}"))).unwrap();
+        let message = module.kernel("run").and_then(|kernel| kernel.check()).expect_err(feature).to_string();
+        assert!(message.contains(&format!("not supported: {feature}")), "{message}");
     }
 }

@@ -41,7 +41,14 @@
 #define HIP_KERNEL_NAME(...) __VA_ARGS__
 #define HIP_SYMBOL(name) name
 
-typedef long clock_t;
+// These are glibc's.
+typedef long clock_t, off_t;
+typedef unsigned char u_char;
+typedef unsigned short u_short;
+typedef unsigned u_int;
+typedef unsigned long u_long;
+typedef float float_t;
+typedef double double_t;
 
 constexpr int warpSize = 32;
 

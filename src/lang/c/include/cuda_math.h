@@ -142,8 +142,8 @@ PAIRS(float, f) PAIRS(float, ) PAIRS(double, )
 #undef PAIRS
 
 // The text, which could pick a payload, is dropped.
-#define nan(text) ((double)NAN)
-#define nanf(text) NAN
+double nan(const char*) { return NAN; }
+float nanf(const char*) { return NAN; }
 
 #define EXTREMES(T, prefix) \
     T prefix##min(T a, T b) { return __tf_min(a, b); } \
@@ -173,6 +173,7 @@ float __logf(float x) { return __log2f(x) * float(M_LN2); }
 float __log10f(float x) { return __log2f(x) * float(M_LN2 / M_LN10); }
 float __powf(float x, float y) { return __tf_fast_exp2(y * __log2f(x)); }
 float __saturatef(float x) { return __tf_min(__tf_max(x, 0.0f), 1.0f); }
+float saturate(float x) { return __saturatef(x); }
 float __frsqrt_rn(float x) { return 1 / __tf_sqrt(double(x)); }
 
 #define ARITHMETIC(T, prefix, fma, suffix, mode) \

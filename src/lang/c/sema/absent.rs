@@ -1,11 +1,11 @@
-//! Names that mean nothing here. Those that CUDA and HIP have are valid code, and are refused by their feature.
+//! Names that mean nothing here. Those that CUDA, HIP or OpenCL have are valid code, and are refused by their feature.
 
 use super::Sema;
 use crate::lang::Diagnostic;
 use crate::lang::c::syntax::Segment;
 
 /// Each feature, with its names. A `*` stands for any ending.
-const FEATURES: [(&str, &str); 12] = [
+const CUDA: [(&str, &str); 12] = [
     ("the GPU's clock", "clock clock64 wall_clock64"),
     ("allocating memory in a kernel", "malloc free alloca"),
     ("tensor cores", "nvcuda wmma rocwmma"),
@@ -23,20 +23,23 @@ const FEATURES: [(&str, &str); 12] = [
     ),
 ];
 
+const OPENCL: [(&str, &str); 2] = [
+    ("vectors of halves, of `cl_khr_fp16`", "half2 half3 half4 half8 half16 convert_half* read_imageh write_imageh"),
+    ("OpenCL C 2.0", "work_group_* sub_group_* get_sub_group_* atomic_fetch_* atomic_int atomic_uint enqueue_kernel"),
+];
+
 impl<'u> Sema<'u> {
     pub fn unknown(&self, segment: &Segment<'u>, what: &str) -> Diagnostic {
         let (at, name) = (segment.at, segment.text);
         let is_listed = |listed: &str| listed.strip_suffix('*').map_or(listed == name, |start| name.starts_with(start));
-        let feature = FEATURES.iter().find(|(_, names)| names.split(' ').any(is_listed)).map(|&(feature, _)| feature);
-        match feature.filter(|_| !self.is_opencl()) {
-            Some(feature) => at.unsupported(format_args!("{feature} (`{name}`)")),
-            None if self.is_in_cuda_namespace(segment) => at.unsupported(format_args!("libcu++ (`cuda::{name}`)")),
-            None => self.unit.with_missing_includes(at.error(format!("unknown {what} `{name}`"))),
+        let features: &[_] = if self.is_opencl() { &OPENCL } else { &CUDA };
+        let before = self.cursor(&(at.index.saturating_sub(2)..at.index));
+        match (features.iter().find(|(_, names)| names.split(' ').any(is_listed)), before.peek(), before.peek_ahead(1))
+        {
+            (Some((feature, _)), ..) => at.unsupported(format_args!("{feature} (`{name}`)")),
+            (None, "cuda", "::") => at.unsupported(format_args!("libcu++ (`cuda::{name}`)")),
+            (None, "std", "::") => at.unsupported(format_args!("`std::{name}` in a kernel")),
+            _ => self.unit.with_missing_includes(at.error(format!("unknown {what} `{name}`"))),
         }
-    }
-
-    fn is_in_cuda_namespace(&self, segment: &Segment<'u>) -> bool {
-        let before = self.cursor(&(segment.at.index.saturating_sub(2)..segment.at.index));
-        (before.peek(), before.peek_ahead(1)) == ("cuda", "::")
     }
 }

@@ -3,7 +3,7 @@
 use super::initialize::Init;
 use super::operand::{Form, Operand};
 use super::types::Kind;
-use super::{Result, Sema};
+use super::{Result, Sema, expect_end};
 use crate::lang::c::syntax::{self, Basic, BinaryOperator, Statement, UnaryOperator};
 use crate::lang::c::tokens::{At, Cursor};
 use crate::lang::ir::{Label, Op, Value};
@@ -256,11 +256,8 @@ impl<'u> Sema<'u> {
             let start = body;
             match (syntax::statement(&mut body)?, groups.last_mut()) {
                 (Statement::Case(label), last) => {
-                    let label = label.map(|tokens| self.parse_all(tokens, |parser| parser.assignment())).transpose()?;
-                    let matches = label
-                        .map(|label| self.constant_integer(&label))
-                        .transpose()?
-                        .map(|label| self.b.with_constant(Op::Equal, value, label));
+                    let label = label.map(|tokens| self.case_value(tokens)).transpose()?;
+                    let matches = label.map(|label| self.b.with_constant(Op::Equal, value, label));
                     any_matches = matches.map_or(any_matches, |matches| self.b.binary(Op::Or, any_matches, matches));
                     match last.filter(|(_, statements)| statements.is_empty()) {
                         Some(group) => {
@@ -296,6 +293,14 @@ impl<'u> Sema<'u> {
         }
         self.b.end_block(open, end);
         Ok(())
+    }
+
+    fn case_value(&mut self, mut tokens: Cursor<'u>) -> Result<i64> {
+        let label = self.parse(&mut tokens, |parser| parser.assignment())?;
+        if tokens.peek() == "..." {
+            return Err(tokens.here().unsupported("ranges in `case` labels"));
+        }
+        expect_end(tokens).and_then(|()| self.constant_integer(&label))
     }
 
     /// A later case may use a variable that a skipped one declares.

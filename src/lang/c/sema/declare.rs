@@ -35,7 +35,13 @@ impl<'u> Sema<'u> {
             !self.at(declared.entry.at).is_built_in()
                 && !matches!(&declared.entry.kind, EntryKind::Record(record) if record.members.is_none())
         };
-        if !entries.iter().all(is_function) && entries.iter().any(is_users) {
+        // Code for NVRTC declares the handles itself, as the integers that they are on CUDA.
+        let is_handle = |declared: &Declared<'u>| {
+            matches!(self.cursor(&declared.entry.declaration).peek_ahead(1), "__tf_texture" | "__tf_surface")
+        };
+        if entries.iter().any(is_handle) {
+            entries.retain(is_handle);
+        } else if !entries.iter().all(is_function) && entries.iter().any(is_users) {
             entries.retain(|declared| !self.at(declared.entry.at).is_built_in());
         }
         if entries.iter().any(is_value) {

@@ -68,6 +68,10 @@ impl<'u> Sema<'u> {
                 Err(error) => failure = failure.or(Some(error)),
             }
         }
+        // A prototype that has fallen behind its definition is no rival to it.
+        if callees.iter().any(|callee| self.definition(callee, at).is_ok()) {
+            callees.retain(|callee| self.definition(callee, at).is_ok());
+        }
         match (&callees[..], request.hints, failure) {
             ([], _, Some(error)) => Err(error),
             ([only], ..) if !is_open || request.hints.is_some() => Ok(Some(only.clone())),
