@@ -51,3 +51,39 @@ fn $atomic(given: i32, expected: u32, operand: u32) -> u32 {
     let index = args.offset + u32(given);
     {{atomic_word}}
 }
+
+// Those of the first `count` bytes of `words` that `mask` has a bit for, which the caller has found to be in range.
+fn $store_bytes(given: i32, count: u32, mask: u32, words: vec4u) {
+    let at = args.offset + u32(given);
+    if at % 4u == 0u && count % 4u == 0u && mask == (1u << count) - 1u {
+#for i in 4
+        if {{i}}u < count / 4u {
+            $store_word(at / 4u + {{i}}u, words[{{i}}]);
+        }
+#end
+        return;
+    }
+    let shift = at % 4u * 8u;
+    let padded = array(0u, words.x, words.y, words.z, words.w, 0u);
+#for i in 5
+    if 4u * {{i}}u < count + 3u {
+        let word = (padded[{{i}} + 1] << shift) | ((padded[{{i}}] >> 1u) >> (31u - shift));
+        $store_part((at + 4u * {{i}}u) / 4u, word, ((mask << (at % 4u)) >> (4u * {{i}}u)) & 15u);
+    }
+#end
+}
+
+fn $store_part(index: u32, word: u32, bytes: u32) {
+    if bytes == 15u {
+        $store_word(index, word);
+    } else if bytes != 0u {
+        // Each of the four bits moves to the bottom of its byte.
+        let mask = ((bytes * 0x204081u) & 0x1010101u) * 255u;
+        $merge_word(index, word & mask, mask);
+    }
+}
+
+// An element that the caller has found to be in range.
+fn $store_inside(index: i32, value: {{value}}) {
+    $write(args.offset + u32(index) * {{units}}u, $bits_of(value));
+}

@@ -9,6 +9,19 @@ fn tf_opaque(x: f32) -> f32 {
     return bitcast<f32>(bitcast<u32>(x) ^ (tf_args.kernel >> 31u));
 }
 
+fn tf_opaque_double(x: vec2u) -> vec2u {
+    return vec2u(x.x ^ (tf_args.kernel >> 31u), x.y);
+}
+
+// A software driver rounds the product. As doubles, it is exact.
+fn tf_fma(a: f32, b: f32, c: f32) -> f32 {
+#if software
+    return tf_f64_to_f32(tf_double_add(tf_double_mul(tf_f32_to_f64(a), tf_f32_to_f64(b)), tf_f32_to_f64(c)));
+#else
+    return fma(a, b, c);
+#end
+}
+
 // A GPU's quotient may be two places off, which would make `(int)(a / b)` another number. One step on the exact rest
 // rounds it right. Where there is no finite rest, the quotient stands. A CPU divides exactly.
 fn tf_divide(a: f32, b: f32) -> f32 {

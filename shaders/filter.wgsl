@@ -105,10 +105,13 @@ fn tf_mix(a: vec4f, b: vec4f, t: f32) -> vec4f {
 
 // One channel of the four texels that a linear filter would blend, in the order of `tex2Dgather`.
 fn $gather(point: vec3f, channel: u32) -> {{texel}} {
-    let first = $footprint_stepped(point, 0u).first;
+    return $gather_from($footprint_stepped(point, 0u).first, channel);
+}
+
+fn $gather_from(first: vec3i, channel: u32) -> {{texel}} {
 #if has_sampler
     // Aimed at the corner that the four share, so that no rounding in the sampler can pick others.
-    let corner = vec2f(first.xy + vec2i(1)) * args.inverse_size.xy;
+    let corner = (vec2f(first.xy) + 1.0) * args.inverse_size.xy;
     var loaded = vec4<{{tile_lane}}>();
     switch channel {
 #for c in channels

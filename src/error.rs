@@ -22,8 +22,8 @@ pub enum Error {
     NoAdapter { reason: String },
     #[error("WGPU_ADAPTER_NAME is `{wanted}`, but the adapters are {found:?}")]
     AdapterNotFound { wanted: String, found: Vec<String> },
-    #[error("{name} is `{value}`, but must be {expected}")]
-    Environment { name: &'static str, value: String, expected: &'static str },
+    #[error("{name} is `{value}`, but must be one of {expected:?}")]
+    Environment { name: &'static str, value: String, expected: Vec<&'static str> },
     #[error("the limit {name} is {value}, but texfetch needs at least {needed}")]
     LimitTooLow { name: &'static str, value: u64, needed: u64 },
     #[error("{requested} more bytes do not fit the memory budget of {budget}, of which {used} are in use")]

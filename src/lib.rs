@@ -14,7 +14,7 @@ pub use desc::{
     ChannelType, Extent, FilterMode, Format, ImageDesc, ImageFormat, ImageType, Limits, Precision, ReadMode,
     ResourceViewDesc, Sampler, Scalar, Shape, Texel, TextureDesc, ViewFormat,
 };
-pub use device::{Capabilities, Device, DeviceOptions, Event, MemoryInfo, Printer, Statistics};
+pub use device::{Capabilities, Device, DeviceOptions, Event, MemoryInfo, Optimization, Printer, Statistics};
 pub use error::{Error, Result};
 pub use half::f16;
 pub use kernel::{Argument, Kernel, Launch, Map, Module, Plan};

@@ -125,6 +125,30 @@ impl Accessor {
     pub const LOAD: Self = OF_BUFFERS[0];
     pub const STORE: Self = OF_BUFFERS[3];
     pub const ATOMIC: Self = Self { name: "atomic", item: "$atomic", role: Role::Write };
+    /// What the optimiser makes of stores, and of a fetch from a short 1D texture.
+    pub const STORE_BYTES: Self = Self { name: "store", item: "$store_bytes", role: Role::Write };
+    pub const STORE_APART: Self = Self { name: "store", item: "$store_inside", role: Role::Write };
+    pub const FILL_TABLE: Self = Self { name: "tex1D", item: "$fill_table", role: Role::Read };
+    pub const FROM_TABLE: Self = Self { name: "tex1D", item: "$from_table", role: Role::Read };
+
+    /// One texel at an integer position, in the place of this fetch.
+    pub fn tap(self) -> Self {
+        Self { item: if self.takes_sampler() { "$texel_sampled" } else { "$texel" }, ..self }
+    }
+
+    /// Four of them.
+    pub fn quad(self) -> Self {
+        Self { item: if self.takes_sampler() { "$quad_sampled" } else { "$quad" }, ..self }
+    }
+
+    /// Whether it only ever reads whole texels, and so needs no sampler's filter.
+    pub fn is_tap(self) -> bool {
+        self.item.starts_with("$texel") || self.item.starts_with("$quad") || self.item.ends_with("_table")
+    }
+
+    pub fn gathers(self) -> bool {
+        self.name == "tex2Dgather" || self.item.starts_with("$quad")
+    }
 
     pub fn of(handle: Handle) -> &'static [Self] {
         match handle {

@@ -36,6 +36,7 @@ const FILES: &[&str] = shaders![
     "memory",
     "srgb",
     "surface",
+    "tap",
     "texel"
 ];
 

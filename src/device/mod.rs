@@ -26,7 +26,7 @@ pub(crate) use context::Context;
 pub use context::Statistics;
 pub use event::Event;
 pub use handle::Device;
-pub use options::DeviceOptions;
+pub use options::{DeviceOptions, Optimization};
 pub(crate) use pacing::{Work, magnitudes};
 pub(crate) use pieces::Pieces;
 pub(crate) use pipeline::{Bound, Pipeline};

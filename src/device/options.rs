@@ -28,6 +28,20 @@ pub struct DeviceOptions {
     pub check_ranges: bool,
     /// Where the text of a kernel's `printf` goes, at the next wait. `None` is standard output.
     pub print: Option<Printer>,
+    /// Which launches of C kernels are optimised. `TEXFETCH_OPT` sets it to `0`, `1` or `always`.
+    pub optimization: Optimization,
+}
+
+/// Which launches of C kernels the optimiser works on. Results are the same, but for the rounding of floats.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Optimization {
+    /// None: one thread an invocation, and loops as they are written.
+    Off,
+    /// Those with enough threads to gain from it.
+    #[default]
+    BySize,
+    /// All, as if they were large. This is for testing.
+    Always,
 }
 
 impl Default for DeviceOptions {
@@ -41,6 +55,7 @@ impl Default for DeviceOptions {
             loop_limit: u32::MAX,
             check_ranges: false,
             print: None,
+            optimization: Optimization::BySize,
         }
     }
 }
@@ -54,16 +69,22 @@ impl DeviceOptions {
     }
 
     pub(super) fn with_environment(mut self) -> Result<Self> {
-        self.check_ranges |= is_switched("TEXFETCH_CHECK", ["0", "1"], "`0` or `1`")?;
-        Ok(if is_switched("TEXFETCH_FEATURES", ["all", "none"], "`all` or `none`")? { self.minimal() } else { self })
+        use Optimization::{Always, BySize, Off};
+        self.check_ranges |= setting("TEXFETCH_CHECK", &[("0", false), ("1", true)])?.unwrap_or(false);
+        self.optimization =
+            setting("TEXFETCH_OPT", &[("0", Off), ("1", BySize), ("always", Always)])?.unwrap_or(self.optimization);
+        let is_minimal = setting("TEXFETCH_FEATURES", &[("all", false), ("none", true)])?.unwrap_or(false);
+        Ok(if is_minimal { self.minimal() } else { self })
     }
 }
 
-/// Whether an environment variable has the second of its two values. The first is its default.
-fn is_switched(name: &'static str, values: [&str; 2], expected: &'static str) -> Result<bool> {
+/// What an environment variable stands for, if it is set.
+fn setting<T: Copy>(name: &'static str, choices: &[(&'static str, T)]) -> Result<Option<T>> {
     let value = std::env::var_os(name).unwrap_or_default().to_string_lossy().into_owned();
-    if value.is_empty() || values.contains(&&*value) {
-        return Ok(value == values[1]);
+    match choices.iter().find(|choice| choice.0 == value) {
+        None if !value.is_empty() => {
+            Err(Error::Environment { name, value, expected: choices.iter().map(|choice| choice.0).collect() })
+        }
+        found => Ok(found.map(|choice| choice.1)),
     }
-    Err(Error::Environment { name, value, expected })
 }

@@ -25,6 +25,8 @@ pub(super) enum Demand<'a> {
     Fetch {
         fetchable: Cow<'a, Fetchable>,
         gathers: bool,
+        /// Some fetch is more than a tap.
+        filters: bool,
         is_2d: bool,
     },
 }
@@ -39,6 +41,8 @@ pub(super) struct Elements<'a> {
     pub may_tile: bool,
     /// Its words are reached through atomics.
     pub is_atomic: bool,
+    /// It takes bindings of its own, whose words are as wide as its elements. It reaches no byte that another use does.
+    pub is_apart: bool,
 }
 
 impl Demand<'_> {
@@ -60,6 +64,8 @@ impl<'a> Demand<'a> {
     pub fn new(parameter: &Parameter, usage: &Use, argument: &'a Argument, sampler: Option<Sampler>) -> Result<Self> {
         let misfit = || misfit(parameter, argument);
         let require = |holds: bool| if holds { Ok(()) } else { Err(misfit()) };
+        let gathers = usage.accessors.iter().any(|accessor| accessor.gathers());
+        let filters = !usage.accessors.iter().all(|accessor| accessor.is_tap());
         let elements = |span: &'a Span, format: Format, purpose, may_tile| -> Result<Self> {
             Ok(match usage.role {
                 Some(Role::Query) => {
@@ -72,6 +78,7 @@ impl<'a> Demand<'a> {
                     writes: role == Some(Role::Write),
                     may_tile,
                     is_atomic: false,
+                    is_apart: false,
                 }),
             })
         };
@@ -108,9 +115,8 @@ impl<'a> Demand<'a> {
                     return Ok(Self::Query(fetchable.numbers, sampling.format, Purpose::Elements));
                 }
                 texture.refresh()?;
-                let gathers = usage.accessors.iter().any(|accessor| accessor.name == "tex2Dgather");
                 let is_2d = usage.accessors.iter().any(|accessor| accessor.is_2d());
-                Ok(Self::Fetch { fetchable: Cow::Borrowed(fetchable), gathers, is_2d })
+                Ok(Self::Fetch { fetchable: Cow::Borrowed(fetchable), gathers, filters, is_2d })
             }
             (_, Some(Handle::Image(declared)), Value::Image(image)) => {
                 require(declared == image.desc().image_type)?;
@@ -126,7 +132,8 @@ impl<'a> Demand<'a> {
                 if usage.role == Some(Role::Read) {
                     return Ok(Self::Fetch {
                         fetchable: Cow::Owned(image.fetchable(sampler)?),
-                        gathers: false,
+                        gathers,
+                        filters,
                         is_2d: false,
                     });
                 }

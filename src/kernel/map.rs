@@ -86,8 +86,15 @@ impl<'a> Map<'a> {
                     None => Ok(Compiled::new(module)),
                 }
             })?;
-        let output =
-            Elements { span, format, purpose: Purpose::Elements, writes: true, may_tile: true, is_atomic: false };
+        let output = Elements {
+            span,
+            format,
+            purpose: Purpose::Elements,
+            writes: true,
+            may_tile: true,
+            is_atomic: false,
+            is_apart: false,
+        };
         compiled.run(self.device, 0, &|name| self.arguments.get(name), Domain::Elements(output))
     }
 }

@@ -5,6 +5,7 @@ mod diagnostic;
 mod emit;
 mod entry;
 pub(crate) mod ir;
+mod optimize;
 mod schedule;
 mod signature;
 mod text;

@@ -18,6 +18,27 @@ pub(crate) struct Schedule {
     ragged: bool,
 }
 
+/// The workgroup, and the runs of one invocation, for elements that share nothing: in a map, a copy or a C kernel.
+pub(super) struct Spread {
+    pub group: [u32; 2],
+    pub runs: u32,
+}
+
+impl Spread {
+    /// `is_dense`: an invocation has several neighbours of a row, or stores to a texture.
+    pub fn new(is_row: bool, is_dense: bool, element_bytes: u32, hardware: &Hardware) -> Self {
+        // A row of the workgroup stores 128 bytes of words. Texture caches prefer a squarer one.
+        let group = match (is_row, is_dense) {
+            (true, _) => [256, 1],
+            (_, true) => [16, 8],
+            _ => [32, 4],
+        };
+        // Enough loads in flight to hide the memory's latency, and no more values than registers hold well.
+        // A CPU has no latency to hide, and compiles each copy slowly.
+        Self { group, runs: if element_bytes <= 4 && !hardware.software { 4 } else { 2 } }
+    }
+}
+
 impl Schedule {
     /// The schedule for `sizes` elements of `format`, at `strides` in a linear form or else in a tiled one.
     ///
@@ -39,19 +60,15 @@ impl Schedule {
 
         let ragged = shifts || !sizes[0].is_multiple_of(run);
 
-        // Enough loads in flight to hide the memory's latency, and no more values than registers hold well.
-        // A CPU has no latency to hide, and compiles each copy slowly.
-        let runs = match format.bytes() {
-            _ if has_loops => 1,
-            ..=4 if !ragged && !hardware.software => 4,
-            _ => 2,
+        let Spread { group, runs } = Spread::new(sizes[1] == 1, run > 1 || strides.is_none(), format.bytes(), hardware);
+        let runs = if has_loops {
+            1
+        } else if ragged {
+            runs.min(2)
+        } else {
+            runs
         };
-        // A row of the workgroup stores 128 bytes of words. Texture caches prefer a squarer one.
-        let (group, runs) = match sizes[1] {
-            1 => ([256, 1], [runs, 1]),
-            _ if run > 1 || strides.is_none() => ([16, 8], [1, runs]),
-            _ => ([32, 4], [1, runs]),
-        };
+        let runs = if sizes[1] == 1 { [runs, 1] } else { [1, runs] };
         Self { group, runs, run, shifts, ragged }
     }
 

@@ -21,7 +21,7 @@ impl<'a> Binder<'a> {
         is_contended: bool,
         output: Option<bool>,
     ) -> Result<(Planned, Numbers)> {
-        let &Elements { span, format, purpose, writes, may_tile, is_atomic } = elements;
+        let &Elements { span, format, purpose, writes, may_tile, is_atomic, is_apart } = elements;
         let (sizes, allocation) = (span.kernel_sizes(format.bytes().into())?, &span.allocation);
         let hardware = &self.device.capabilities().hardware;
         let fits = |home: &TileFormat| home.bits().bytes() == format.bytes() && (!writes || hardware.can_store(*home));
@@ -47,7 +47,13 @@ impl<'a> Binder<'a> {
             let alignment = span.strides.alignment(span.size, 1 << format.bytes().trailing_zeros()) as u32;
             let stores_parts =
                 writes && alignment < 4 && !schedule.is_some_and(|schedule| schedule.stores_whole_words());
-            let words = Some(Words { alignment, stores_parts, is_atomic, geometry: Geometry::Elements(span, format) });
+            let words = Some(Words {
+                alignment,
+                stores_parts,
+                is_atomic,
+                is_apart,
+                geometry: Geometry::Elements(span, format),
+            });
             self.linear.push(LinearUse { demand: self.planned.len(), allocation, range: span.range(), writes, words });
         }
         Ok((Planned::Access(Access { form, format, purpose }), Numbers::sized(sizes)))
@@ -115,8 +121,13 @@ impl<'a> Binder<'a> {
         });
         if form.is_none() {
             let alignment = texels.layout.alignment(sampling.format.bytes().into()) as u32;
-            let words =
-                Some(Words { alignment, stores_parts: false, is_atomic: false, geometry: Geometry::Texels(fetchable) });
+            let words = Some(Words {
+                alignment,
+                stores_parts: false,
+                is_atomic: false,
+                is_apart: false,
+                geometry: Geometry::Texels(fetchable),
+            });
             self.linear.push(LinearUse { demand: self.planned.len(), allocation, range, writes: false, words });
         }
         let purpose = Purpose::Fetch(FetchPlan { sampling, path, sampler, cubes, one_row, order: fetchable.order });

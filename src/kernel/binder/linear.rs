@@ -29,6 +29,7 @@ pub(super) struct Words<'a> {
     /// It stores less than four bytes at a time.
     pub stores_parts: bool,
     pub is_atomic: bool,
+    pub is_apart: bool,
     pub geometry: Geometry<'a>,
 }
 
@@ -77,7 +78,7 @@ impl<'a> Binder<'a> {
         let LinearUse { demand, allocation, ref range, ref words, .. } = self.linear[index];
         let sharing = || self.linear.iter().filter(|other| Arc::ptr_eq(other.allocation, allocation));
         let writable = sharing().any(|other| other.writes);
-        let &Some(Words { alignment, geometry, .. }) = words else {
+        let &Some(Words { alignment, is_apart, geometry, .. }) = words else {
             return match sharing().find(|other| other.demand != demand).filter(|_| writable) {
                 Some(other) => {
                     Err(Error::AliasedStorage { plain: name(demand).to_owned(), other: name(other.demand).to_owned() })
@@ -85,7 +86,8 @@ impl<'a> Binder<'a> {
                 None => Ok(()),
             };
         };
-        let all_words = || sharing().filter_map(|other| other.words.as_ref());
+        let all_words =
+            || sharing().filter_map(|other| other.words.as_ref()).filter(|words| words.is_apart == is_apart);
         let narrowest = all_words().map(|words| words.alignment).fold(16, u32::min);
         let stores_parts = all_words().any(|words| words.stores_parts);
         // A map stores whole words where it can, which is faster still.
@@ -141,7 +143,7 @@ impl<'a> Binder<'a> {
     fn chunk(&mut self, allocation: &'a Arc<Allocation>, index: usize, binding: Binding) -> Slot {
         let known = self.sources.iter().find_map(|source| match *source {
             Source::Chunk { slot, allocation: other, index: at, part: None }
-                if Arc::ptr_eq(other, allocation) && at == index =>
+                if Arc::ptr_eq(other, allocation) && at == index && self.bindings[usize::from(slot)] == binding =>
             {
                 Some(slot)
             }

@@ -106,9 +106,9 @@ impl<'a> Binder<'a> {
                     is_contended,
                     (is_map && index + 1 == demands.len()).then_some(has_loops),
                 )?,
-                &Demand::Fetch { ref fetchable, gathers, is_2d } => binder.fetch(
+                &Demand::Fetch { ref fetchable, gathers, filters, is_2d } => binder.fetch(
                     fetchable,
-                    Circumstances { is_written: is_contended, gathers, rereads: has_loops },
+                    Circumstances { is_written: is_contended, gathers, rereads: has_loops && filters },
                     is_2d,
                 )?,
             };

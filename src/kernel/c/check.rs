@@ -12,7 +12,8 @@ use crate::lang::c::with_deep_stack;
 use crate::lang::ir::{DataKind, DataType, Origin, written_objects};
 use crate::lang::variant::{Supply, Variant};
 use crate::{
-    ArrayShape, ChannelOrder, ChannelType, Format, ImageDesc, ImageFormat, Result, Sampler, Scalar, Shape, TextureDesc,
+    ArrayShape, ChannelOrder, ChannelType, Format, ImageDesc, ImageFormat, Optimization, Result, Sampler, Scalar,
+    Shape, TextureDesc,
 };
 
 const BLOCK: [u32; 3] = [32, 4, 1];
@@ -51,8 +52,9 @@ impl CModule {
             }
         }
         let stand_ins;
-        let mut values = Values::new(kernel, &parameters, &variables, [64, 64, 1], [0; 3], 2);
-        let compiled = self.variant(kernel, values.shape(kernel.source.block.unwrap_or(BLOCK), SHARED_BYTES))?;
+        let mut values = Values::new(kernel, &parameters, &variables, [8, 8, 1], [0; 3], 2);
+        let compiled = self
+            .variant(kernel, values.shape(kernel.source.block.unwrap_or(BLOCK), SHARED_BYTES, Optimization::BySize))?;
 
         let needs = &compiled.variant.needs;
         let stand_in = |parameter| self.stand_in(&compiled.variant, parameter).map(Held::Argument);

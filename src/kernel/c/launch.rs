@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::pack::{Held, Packed, Path, name_at};
 use super::variables::State;
 use super::{CKernel, CModule, Compiled, Extent, Few, Given};
-use crate::access::{Handle, Purpose, Role};
+use crate::access::{Accessor, Handle, Purpose, Role};
 use crate::device::{Pipeline, magnitudes};
 use crate::error::aligned;
 use crate::kernel::argument::{Argument, Value};
@@ -15,7 +15,7 @@ use crate::kernel::module::position;
 use crate::lang::Kind;
 use crate::lang::c::with_deep_stack;
 use crate::lang::ir::{ADDRESS_SHIFT, DataKind, DataType, ObjectId, Origin, Space, Uniform};
-use crate::lang::variant::{Fact, Shape, Supply, Variant};
+use crate::lang::variant::{Supply, Variant};
 use crate::memory::Span;
 use crate::{Error, Result, Sampler};
 
@@ -55,7 +55,8 @@ impl CModule {
             kernel.source.variables.iter().map(|variable| self.snapshot(variable)).collect::<Result<Few<_>>>()?,
         );
         let values = Values::new(kernel, &parameters, &variables, grid, given.offset, axes as u32);
-        let compiled = self.variant(kernel, values.shape(block, given.shared_bytes))?;
+        let compiled =
+            self.variant(kernel, values.shape(block, given.shared_bytes, self.device.context().options.optimization))?;
         self.bind(&compiled, &values, runs.then(|| compiled.variant.dispatch.workgroups(grid, block)))
     }
 
@@ -165,18 +166,6 @@ impl<'a> Values<'a> {
         Self { kernel, parameters, variables, handles, grid, offset, axes }
     }
 
-    pub fn shape(&self, block: [u32; 3], shared_bytes: u32) -> Shape {
-        let threads = [0, 1, 2].map(|axis| u64::from(self.grid[axis]) * u64::from(block[axis]));
-        let is_long = |held: &&Held| matches!(held, Held::Argument(Argument(Value::Memory(span))) if span.allocation.bytes >= 1 << 31);
-        let facts = self.handles.iter().map(|held| match held {
-            Held::Argument(Argument(Value::Null)) => Fact::Null,
-            &&Held::Argument(Argument(Value::Local(bytes))) => Fact::Local(bytes),
-            &&Held::List(_, length) => Fact::List(length),
-            _ => Fact::Bound,
-        });
-        Shape::new(block, threads, shared_bytes, !self.handles.iter().any(is_long), facts.collect())
-    }
-
     fn argument(&self, variant: &Variant, object: ObjectId) -> Option<&'a Argument> {
         match variant.needs.supply(object) {
             Supply::Handle(slot) if let Held::Argument(argument) = self.handles[slot] => Some(argument),
@@ -197,7 +186,9 @@ impl<'a> Values<'a> {
     fn span(&self, variant: &Variant, object: ObjectId) -> Option<Span> {
         match (variant.needs.supply(object), self.argument(variant, object)) {
             (Supply::Variable(index), _) => self.variables[index].buffer.as_ref().map(|buffer| buffer.span.clone()),
-            (_, Some(Argument(Value::Memory(span)))) => Some(span.with_padding()),
+            (_, Some(Argument(Value::Memory(span)))) => {
+                Some(if span.size[1..] == [1, 1] { span.clone() } else { span.with_padding() })
+            }
             _ => None,
         }
     }
@@ -228,7 +219,7 @@ impl<'a> Values<'a> {
                     let parameter = &self.kernel.source.parameters[index];
                     return Err(self.missing(name_at(&parameter.ty, offset, parameter.name.clone())));
                 }
-                packed.bytes[offset as usize..].iter().take(4).rev().fold(0, |word, &byte| word << 8 | u32::from(byte))
+                packed.word(word)
             }
             Uniform::Address(object, half) => (self.address(variant, object) >> (32 * half)) as u32,
             Uniform::Length(object, half) => {
@@ -294,6 +285,7 @@ impl<'a> Values<'a> {
                 writes,
                 may_tile: false,
                 is_atomic: atomic.is_some() || needs.is_coherent,
+                is_apart: usage.accessors == [Accessor::STORE_APART],
             }));
         }
         let argument = self

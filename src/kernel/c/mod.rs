@@ -4,9 +4,10 @@ mod check;
 mod geometry;
 mod launch;
 mod pack;
+mod shape;
 mod variables;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
@@ -19,7 +20,7 @@ use crate::access::Binding;
 use crate::device::{Cache, Pipeline};
 use crate::lang::Planned;
 use crate::lang::c::{self, Basic, Hint, Unit};
-use crate::lang::ir::{Origin, Space};
+use crate::lang::ir::{Origin, Space, Uniform};
 use crate::lang::variant::{Shape, Target, Variant};
 use crate::{ChannelFormatKind, Device, Error, Result, Source};
 
@@ -41,6 +42,9 @@ pub(super) struct CKernel {
     held: Vec<(Origin, u32)>,
     /// The threads of a block may work together, so that its size matters.
     needs_blocks: bool,
+    /// The words that bound its loops, once an optimised launch has asked, and the values that it has been compiled for.
+    loop_words: OnceLock<Vec<Uniform>>,
+    known_bounds: Mutex<Vec<SmallVec<[(Uniform, i32); 2]>>>,
     variants: Cache<Shape, Arc<Compiled>>,
 }
 
@@ -111,7 +115,14 @@ impl CKernel {
         });
         let has_local = source.parameters.iter().any(|parameter| parameter.ty.kind == crate::lang::ir::DataKind::Local);
         let needs_blocks = has_local || code.is_cooperative() || code.objects.iter().any(|object| object.is_shared());
-        Arc::new(Self { held: held.collect(), needs_blocks, variants: Cache::default(), source })
+        Arc::new(Self {
+            held: held.collect(),
+            needs_blocks,
+            loop_words: OnceLock::new(),
+            known_bounds: Mutex::default(),
+            variants: Cache::default(),
+            source,
+        })
     }
 }
 

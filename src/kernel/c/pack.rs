@@ -67,6 +67,10 @@ impl Packed {
         }
     }
 
+    pub fn word(&self, index: u32) -> u32 {
+        self.bytes[4 * index as usize..].iter().take(4).rev().fold(0, |word, &byte| word << 8 | u32::from(byte))
+    }
+
     pub fn is_omitted(&self, bytes: Range<u32>) -> bool {
         self.omitted
             .iter()

@@ -84,6 +84,22 @@ impl Writer<'_, '_> {
             Op::And => self.infix(a, "&", b),
             Op::Or => self.infix(a, "|", b),
             Op::Xor => self.infix(a, if from == Ty::Bool { "!=" } else { "^" }, b),
+            Op::Real(real) if self.tempts_the_driver(real, a, b) => {
+                let hidden = format!("tf_opaque{}({})", if from == Ty::Wide { "_double" } else { "" }, self.spelled(b));
+                match real {
+                    Real::Divide if from == Ty::Wide => {
+                        atom(format!("tf_double_div(tf_opaque_double({}), {})", self.spelled(a), self.spelled(b)))
+                    }
+                    _ if from == Ty::Wide => {
+                        atom(format!("tf_double_{}({}, {hidden})", double_function(real), self.spelled(a)))
+                    }
+                    Real::Divide => atom(format!("tf_divide(tf_opaque({}), {})", self.spelled(a), self.spelled(b))),
+                    _ => (
+                        format!("{} {} {hidden}", self.operand(a), if real == Real::Subtract { "-" } else { "*" }),
+                        true,
+                    ),
+                }
+            }
             Op::Real(real) if from == Ty::Wide => self.call(&format!("tf_double_{}", double_function(real)), operands),
             Op::Real(real) => self.real(real, operands),
             Op::Fast(Fast::Divide) => self.infix(a, "/", b),
@@ -124,13 +140,24 @@ impl Writer<'_, '_> {
         }
     }
 
+    /// Drivers take `a - a`, `a * 0`, `0 / a` and `a / a` for constants, which they are not for an infinity or a NaN.
+    fn tempts_the_driver(&self, real: Real, a: Value, b: Value) -> bool {
+        let is_zero = |value| self.code.nodes.real(value) == Some(0.0);
+        match real {
+            Real::Subtract => a == b,
+            Real::Multiply => is_zero(b),
+            Real::Divide => a == b || is_zero(a),
+            _ => false,
+        }
+    }
+
     fn input(&self, input: Input) -> String {
         match input {
             Input::Local(axis) => format!("local.{}", &"xyz"[axis.into()..][..1]),
             Input::Group(axis) => format!("group.{}", &"xyz"[axis.into()..][..1]),
             Input::Uniform(uniform) => self.context.uniforms[&uniform].clone(),
             Input::Parameter(index) => format!("argument{index}"),
-            Input::Thread(_) | Input::Block(_) | Input::BlockSize(_) => {
+            Input::Thread(_) | Input::Block(_) | Input::BlockSize(_) | Input::Global(_) => {
                 unreachable!("a schedule has placed the threads")
             }
         }
@@ -198,6 +225,7 @@ impl Writer<'_, '_> {
             Real::Negate => (format!("-{}", self.operand(a)), true),
             Real::Divide => self.call("tf_divide", operands),
             Real::Sqrt => self.call("tf_root", operands),
+            Real::MultiplyAdd => self.call("tf_fma", operands),
             Real::Rint => self.call("round", operands),
             _ => self.call(double_function(real), operands),
         }

@@ -20,6 +20,7 @@ pub(crate) struct Builder {
     pub objects: Vec<Object>,
     /// Given to each effect.
     pub site: Site,
+    pub thread: u8,
     /// Roughly the instructions asked for so far.
     pub cost: u64,
     pub(super) cells: Cells,
@@ -39,6 +40,7 @@ impl Builder {
             nodes: Nodes::default(),
             objects,
             site: Site::default(),
+            thread: 0,
             cost: 0,
             cells: Cells::default(),
             control: Control::default(),
@@ -235,6 +237,7 @@ impl Builder {
             operands: operands.into(),
             results: results.clone(),
             site: self.site,
+            thread: self.thread,
         }));
         results
     }

@@ -108,10 +108,12 @@ pub(crate) struct Effect {
     pub operands: Values,
     pub results: Values,
     pub site: Site,
+    /// Which of its invocation's threads it belongs to.
+    pub thread: u8,
 }
 
 /// Memory is moved as `Int` words. One or two bytes are the low bits of one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Action {
     Get(Cell),
     Set(Cell),
@@ -123,6 +125,8 @@ pub(crate) enum Action {
     Read(Transfer),
     Write(Transfer),
     Update(Atomic),
+    /// A buffer, the low word of an offset, a number of bytes, a mask of those to store, and four words that hold them.
+    WriteRun,
     /// A fetch, a surface function or an image function: the object, the sampler if it takes one, and the lanes of the
     /// accessor's parameters.
     Access(Handle, Accessor),
@@ -139,20 +143,22 @@ pub(crate) enum Action {
     Report(u32),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Transfer {
     /// 1, 2, 4, 8 or 16. The offset is a multiple of it.
     pub bytes: u8,
     pub is_volatile: bool,
     /// The eight bytes are a pointer or a handle.
     pub is_pointer: bool,
+    /// It is known to be in range, and goes through a binding of its own, whose words are this wide.
+    pub is_apart: bool,
 }
 
 impl Transfer {
     pub const WORD: Self = Self::of(4);
 
     pub const fn of(bytes: u8) -> Self {
-        Self { bytes, is_volatile: false, is_pointer: false }
+        Self { bytes, is_volatile: false, is_pointer: false, is_apart: false }
     }
 
     /// Of each word that is loaded.
@@ -166,7 +172,7 @@ impl Transfer {
 }
 
 /// The threads that wait for each other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Extent {
     Block,
     Warp,
@@ -178,7 +184,9 @@ impl Action {
         match self {
             Self::Get(_) | Self::Set(_) | Self::Load(_) | Self::Read(_) | Self::Shuffle | Self::Ballot => false,
             // A surface read can trap.
-            Self::Access(handle, accessor) => accessor.writes() || matches!(handle, Handle::Surface(_)),
+            Self::Access(handle, accessor) => {
+                accessor.writes() || accessor == Accessor::FILL_TABLE || matches!(handle, Handle::Surface(_))
+            }
             _ => true,
         }
     }
@@ -198,7 +206,7 @@ impl Action {
     }
 
     pub fn writes_memory(self) -> bool {
-        matches!(self, Self::Store(_) | Self::Atomic(_) | Self::Write(_) | Self::Update(_))
+        matches!(self, Self::Store(_) | Self::Atomic(_) | Self::Write(_) | Self::Update(_) | Self::WriteRun)
             || matches!(self, Self::Access(_, accessor) if accessor.writes())
     }
 

@@ -10,7 +10,7 @@ use super::{
 const UNROLLED_TURNS: u32 = 128;
 
 /// What a pass replaces.
-pub(crate) trait Rewrite {
+pub(crate) trait Rewrite: Sized {
     /// What stands for a value of the old code, if it is not to be computed from its operands.
     fn value(&mut self, _: &mut Builder, _old: Value) -> Option<Value> {
         None
@@ -24,6 +24,11 @@ pub(crate) trait Rewrite {
     /// Builds what stands for an effect, given its new operands, and returns its results.
     fn effect(&mut self, _: &mut Builder, _old: &Effect, _operands: &[Value]) -> Option<Values> {
         None
+    }
+
+    /// Called before each statement, and with `None` after the last of a list. Returns whether it has dealt with it.
+    fn statement(_: &mut Copier<'_, Self>, _: &mut Builder, _old: Option<&Statement>) -> bool {
+        false
     }
 
     /// Builds a break to a label outside what is being copied.
@@ -41,6 +46,8 @@ pub(crate) struct Copier<'a, R> {
     pub objects: FxHashMap<ObjectId, ObjectId>,
     /// The most that an unrolled loop may cost.
     pub unroll_cost: u64,
+    /// The number of the thread that this copy is, where an invocation has several.
+    pub thread: Option<u8>,
     /// The new values. One that depends on a result holds only in the generation in which it was made.
     values: Vec<Option<(Value, u32)>>,
     generation: u32,
@@ -71,6 +78,7 @@ impl<'a, R: Rewrite> Copier<'a, R> {
             rewrite,
             objects: FxHashMap::default(),
             unroll_cost: 0,
+            thread: None,
             values: vec![None; old.nodes.len()],
             generation: 0,
             labels: FxHashMap::default(),
@@ -131,7 +139,7 @@ impl<'a, R: Rewrite> Copier<'a, R> {
     }
 
     /// Gives this copy private memory of its own, for a further thread in the same invocation.
-    pub fn separate_private_memory(&mut self, builder: &mut Builder) {
+    pub fn separate_private_memory(&mut self, builder: &mut Builder, is_own: impl Fn(ObjectId) -> bool) {
         visit_effects(&self.old.body, |effect| {
             let target = if let Action::Get(cell) | Action::Set(cell) = effect.action {
                 Some(cell.object)
@@ -139,7 +147,7 @@ impl<'a, R: Rewrite> Copier<'a, R> {
                 self.old.target(effect)
             };
             if let Some((id, object)) =
-                target.map(|id| (id, self.old.object(id))).filter(|(_, object)| object.is_private())
+                target.map(|id| (id, self.old.object(id))).filter(|&(id, object)| object.is_private() && is_own(id))
             {
                 self.objects.entry(id).or_insert_with(|| builder.private(object.name.clone(), object.bytes));
             }
@@ -160,6 +168,7 @@ impl<'a, R: Rewrite> Copier<'a, R> {
                 return;
             }
             match statement {
+                _ if R::statement(self, builder, Some(statement)) => {}
                 Statement::Effect(effect) => self.effect(builder, effect),
                 Statement::If(condition, then, otherwise) => self.branch(builder, *condition, then, otherwise),
                 Statement::Block(label, body) => {
@@ -175,6 +184,7 @@ impl<'a, R: Rewrite> Copier<'a, R> {
                 },
             }
         }
+        R::statement(self, builder, None);
     }
 
     pub fn new_label(&mut self, builder: &mut Builder, old: Label) -> Label {
@@ -185,7 +195,7 @@ impl<'a, R: Rewrite> Copier<'a, R> {
 
     pub fn effect(&mut self, builder: &mut Builder, effect: &Effect) {
         let operands: Values = effect.operands.iter().map(|&operand| self.value(builder, operand)).collect();
-        builder.site = effect.site;
+        (builder.site, builder.thread) = (effect.site, self.thread.unwrap_or(effect.thread));
         let results = self.rewrite.effect(builder, effect, &operands).unwrap_or_else(|| {
             let action = match effect.action {
                 Action::Get(cell) => Action::Get(self.cell(cell)),

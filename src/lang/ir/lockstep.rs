@@ -55,7 +55,7 @@ pub(crate) fn in_lockstep(code: &Code, mut builder: Builder, threads: Vec<(Posit
             InThread(code, Thread { position, skip, end: builder.label(), kept: FxHashMap::default() }),
         );
         if index > 0 {
-            copier.separate_private_memory(&mut builder);
+            copier.separate_private_memory(&mut builder, |_| true);
         }
         copier
     });

@@ -1,6 +1,6 @@
 //! A thread's place in its block and grid.
 
-use super::{Action, Builder, Input, Op, Range, Sign, Ty, Value};
+use super::{Action, Builder, Code, Input, Op, Range, Rewrite, Sign, Ty, Value};
 
 /// What a schedule puts for `threadIdx` and `blockIdx`.
 #[derive(Clone, Copy)]
@@ -16,6 +16,15 @@ impl Position {
             Op::Input(Input::Block(axis)) => Some(self.block[usize::from(axis)]),
             _ => None,
         }
+    }
+}
+
+/// Puts the threads of the code at a position.
+pub(crate) struct Placed<'a>(pub &'a Code, pub Position);
+
+impl Rewrite for Placed<'_> {
+    fn value(&mut self, _: &mut Builder, old: Value) -> Option<Value> {
+        self.1.input(self.0.nodes.op(old))
     }
 }
 

@@ -138,6 +138,13 @@ impl Builder {
                 let product = self.binary(op, base, b);
                 Some(self.with_constant(Op::Add, product, constant.wrapping_mul(by)))
             }
+            (Op::Less(Sign::Signed), None) => {
+                let [(first, low), (second, high)] = [a, b].map(|side| offset(self, side).unwrap_or((side, 0)));
+                let is_exact = |added| {
+                    Range::exact(Op::Add, self.nodes.ty(a), self.nodes.range(first), Range::new(added, added)).is_some()
+                };
+                (first == second && is_exact(low) && is_exact(high)).then(|| self.boolean(low < high))
+            }
             (Op::Add | Op::Subtract, None) => {
                 let sign = if op == Op::Add { 1 } else { -1 };
                 let (left, right) = (offset(self, a), offset(self, b));

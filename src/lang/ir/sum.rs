@@ -22,6 +22,19 @@ impl Sum {
         sum
     }
 
+    /// Of an offset, right in its low word only: integers that were extended to 64 bits are taken apart too.
+    pub fn of_low_word(offset: Value, nodes: &Nodes) -> Self {
+        let (whole, mut sum) = (Self::of(offset, nodes), Self::default());
+        sum.constant = whole.constant;
+        for (term, factor) in whole.terms {
+            match nodes.parts(term) {
+                (Op::Extend(_), [inner, ..]) => _ = sum.collect(inner, factor, nodes, DEPTH),
+                _ => sum.add_term(term, factor),
+            }
+        }
+        Self { constant: (sum.constant as i32).into(), ..sum }
+    }
+
     /// Adds a multiple of `value`, and returns how many terms that was.
     pub fn collect(&mut self, value: Value, factor: i64, nodes: &Nodes, depth: u32) -> usize {
         match nodes.parts(value) {

@@ -36,6 +36,8 @@ pub(crate) enum Input {
     Thread(u8),
     Block(u8),
     BlockSize(u8),
+    /// `blockIdx * blockDim + threadIdx`, while the optimiser works.
+    Global(u8),
     /// The invocation's place in its workgroup, and that one's in the dispatch.
     Local(u8),
     Group(u8),

@@ -1,18 +1,21 @@
 //! A C kernel as one kind of launch needs it: specialised, its pointers resolved, scheduled, and ready for WGSL.
 
+mod facts;
 mod needs;
 mod schedule;
 mod shape;
 
 use std::sync::Arc;
 
+pub(crate) use self::facts::{Effort, Fact, Texels};
 pub(crate) use self::needs::{Constants, Needs, Supply};
 pub(crate) use self::schedule::Dispatch;
-pub(crate) use self::shape::{Fact, Shape};
+pub(crate) use self::shape::Shape;
 use super::c::{Function, Kernel, Unit};
 use super::ir::{
     Action, Code, ObjectId, Op, Space, Statement, check_ranges, index_memory, resolve_pointers, visit_effects,
 };
+use super::optimize::Launch;
 use crate::Result;
 use crate::access::{Hardware, Message};
 use crate::error::at_most;
@@ -46,7 +49,8 @@ pub(crate) struct Variant {
 impl Variant {
     pub fn new(unit: &Unit, kernel: &Kernel, shape: &Shape, target: Target<'_>) -> Result<Self> {
         let (code, slots) = shape.specialize(kernel);
-        let mut code = resolve_pointers(&code).simplified(UNROLL_COST);
+        let unroll_cost = if shape.effort == Effort::None { 0 } else { UNROLL_COST };
+        let mut code = resolve_pointers(&code).simplified(unroll_cost);
         refuse_unsupported(unit, &code)?;
         let mut messages = kernel.messages.clone();
         if target.checks_ranges {
@@ -65,7 +69,7 @@ impl Variant {
             effect.action == Action::Fence
                 || is_buffer && effect.action.transfer().is_some_and(|transfer| transfer.is_volatile)
         });
-        let (code, dispatch) = schedule::schedule(&code, shape, target);
+        let (code, dispatch) = schedule::schedule(&code, Launch { shape, slots: &slots, target });
         let code = index_memory(&code, shape.has_short_buffers);
         check_limits(&kernel.name, &code, target)?;
         let needs = Needs::of(&code, &slots, is_coherent, target);

@@ -140,7 +140,7 @@ impl<'u> Sema<'u> {
 
     fn transfer(ty: &Type) -> Transfer {
         let bytes = ty.number().map_or(8, Basic::bytes) as u8;
-        Transfer { bytes, is_volatile: ty.qualifiers.is_volatile, is_pointer: ty.is_address() }
+        Transfer { is_volatile: ty.qualifiers.is_volatile, is_pointer: ty.is_address(), ..Transfer::of(bytes) }
     }
 
     /// A scalar's value, or the pointer to an array.
