@@ -59,7 +59,7 @@ fn idioms_give_the_values_of_cpp() {
             "overloads for pointers with and without `const`",
             "template <class T> __device__ int kind(T*) { return 1; }
              template <class T> __device__ int kind(const T*) { return 2; }",
-            "const int* fixed = &n; return 10 * kind(&n) + kind(fixed);",
+            "const int fixed = 3; return 10 * kind(&n) + kind(&fixed);",
             12,
         ),
         (
@@ -108,6 +108,29 @@ fn idioms_give_the_values_of_cpp() {
             1,
         ),
         ("glibc's and CUDA's old names", "", "u_char low = 255 + n; return low + saturate(n);", 7),
+        (
+            "a class that derives from a vector",
+            "struct Point : float2 {
+                 __device__ Point(float2 place) : float2(place) {}
+                 __device__ float sum() const { return x + y; }
+             };
+             struct Marked : Point { int mark = 1; using Point::Point; };
+             __device__ void stretch(float2& place) { place.y *= 10; }",
+            "Marked point(make_float2(n, 2)); stretch(point); return point.sum() + ((float2)point).x + point.mark;",
+            35,
+        ),
+        (
+            "a plain class that derives from a vector",
+            "struct Cell : int3 { int id; };",
+            "Cell cell = {1, 2, 3, n}; int3 place = cell; return place.z * cell.id;",
+            21,
+        ),
+        (
+            "a choice of strings",
+            "",
+            "const char* answer = n > 3 ? \"yes\" : \"no\"; return answer[2];",
+            i32::from(b's'),
+        ),
         ("cuFFT's types from its other header", "#include <cufftXt.h>", "cufftComplex z = {1, 2}; return z.y * n;", 14),
     ];
     for (idiom, declarations, body, expected) in cases {
@@ -172,5 +195,19 @@ fn extensions_of_opencl_are_refused_by_name() {
         let module = devices()[0].load(Source::text("case.cl", format!("kernel void run() {{ {body} }}"))).unwrap();
         let message = module.kernel("run").and_then(|kernel| kernel.check()).expect_err(feature).to_string();
         assert!(message.contains(&format!("not supported: {feature}")), "{message}");
+    }
+}
+
+#[test]
+fn common_slips_are_explained() {
+    let cases = [
+        ("cudaTextureObject_t texels = 0; return tex2D(texels, n, n);", "as in `tex2D<float>`"),
+        ("return __half2float(n);", "declared in <cuda_fp16.h>"),
+        ("if (n) n++; n++; else n--;", "this `else` follows no `if`"),
+        ("const int fixed = 1; return fixed = n;", "cannot assign to this `const int`"),
+    ];
+    for (body, explanation) in cases {
+        let message = run(&devices()[0], "", body).expect_err(body).to_string();
+        assert!(message.contains(explanation), "{message}");
     }
 }

@@ -28,18 +28,33 @@ const OPENCL: [(&str, &str); 2] = [
     ("OpenCL C 2.0", "work_group_* sub_group_* get_sub_group_* atomic_fetch_* atomic_int atomic_uint enqueue_kernel"),
 ];
 
+/// The names that the runtime's header does not bring, by the header that does.
+const HEADERS: [(&str, &str); 4] = [
+    ("cuda_fp16.h", "half half2 __half* __float2half* __floats2half* __hadd2 __hmul* __hfma*"),
+    ("curand_kernel.h", "curand*"),
+    ("cooperative_groups.h", "cooperative_groups"),
+    ("cuComplex.h", "cuComplex cuFloatComplex cuDoubleComplex make_cu*"),
+];
+
 impl<'u> Sema<'u> {
     pub fn unknown(&self, segment: &Segment<'u>, what: &str) -> Diagnostic {
         let (at, name) = (segment.at, segment.text);
         let is_listed = |listed: &str| listed.strip_suffix('*').map_or(listed == name, |start| name.starts_with(start));
-        let features: &[_] = if self.is_opencl() { &OPENCL } else { &CUDA };
+        let find = |table: &[(&'static str, &str)]| {
+            table.iter().find(|(_, names)| names.split(' ').any(is_listed)).map(|row| row.0)
+        };
         let before = self.cursor(&(at.index.saturating_sub(2)..at.index));
-        match (features.iter().find(|(_, names)| names.split(' ').any(is_listed)), before.peek(), before.peek_ahead(1))
-        {
-            (Some((feature, _)), ..) => at.unsupported(format_args!("{feature} (`{name}`)")),
+        match (find(if self.is_opencl() { &OPENCL } else { &CUDA }), before.peek(), before.peek_ahead(1)) {
+            (Some(feature), ..) => at.unsupported(format_args!("{feature} (`{name}`)")),
             (None, "cuda", "::") => at.unsupported(format_args!("libcu++ (`cuda::{name}`)")),
             (None, "std", "::") => at.unsupported(format_args!("`std::{name}` in a kernel")),
-            _ => self.unit.with_missing_includes(at.error(format!("unknown {what} `{name}`"))),
+            _ => {
+                let error = self.unit.with_missing_includes(at.error(format!("unknown {what} `{name}`")));
+                match find(&HEADERS).filter(|_| !self.is_opencl()) {
+                    Some(header) => error.with_note(format!("names like it are declared in <{header}>")),
+                    None => error,
+                }
+            }
         }
     }
 }

@@ -179,6 +179,14 @@ impl<'u> Sema<'u> {
         let mut error = call.at.error(format!("no `{name}` takes ({})", self.spell_operands(call.operands)));
         let candidates = functions.iter().map(|declared| self.at(declared.entry.at)).filter(|at| !at.is_built_in());
         error.marks.extend(candidates.take(SHOWN).filter_map(|at| at.mark("this one does not fit")));
+        let is_object = |operand: &Operand| matches!(operand.ty.kind, Kind::Handle(_));
+        if functions.iter().all(|declared| self.at(declared.entry.at).is_built_in())
+            && !self.is_opencl()
+            && call.template_arguments.is_none()
+            && call.operands.first().is_some_and(is_object)
+        {
+            return error.with_note(format!("an object does not tell its texel type: give it, as in `{name}<float>`"));
+        }
         match unreadable {
             Some(cause) => error.with_note(format!("one candidate was left out: {}", cause.message())),
             None => self.unit.with_missing_includes(error),

@@ -85,7 +85,9 @@ impl<'u> Sema<'u> {
             None => (Rc::default(), declared.scope),
         };
         let (_, declarator, _) = self.within(open, |this| this.declaration(declared))?;
-        let TypeExpr::Function(ty) = declarator.ty else { return Err(declarator.at.error("expected a function")) };
+        let TypeExpr::Function(ty) = declarator.ty else {
+            return Err(declarator.at.error("expected a function: is a `;` missing?"));
+        };
         let specialized = declarator.name.and_then(|mut name| name.segments.pop()?.arguments).unwrap_or_default();
         Ok(Header { declared, parameters, ty, specialized, open })
     }

@@ -110,10 +110,14 @@ impl<'u> Sema<'u> {
         Ok(Operand { ty: referent.clone(), form: Form::Place(self.place(&object, at)?) }.with_category(false))
     }
 
-    /// The part of an object that is the class `base`. Anything else stays as it is.
+    /// The part of an object that is its base `base`. Anything else stays as it is.
     pub fn as_base(&mut self, operand: &Operand, base: &Type, at: At<'u>) -> Result<Operand> {
-        let Some((derived, record)) = operand.ty.record().zip(base.record()) else { return Ok(operand.clone()) };
-        let (place, offset) = (self.place(operand, at)?, self.base_offset(derived, record, at)?);
+        let offset = match (operand.ty.record(), &base.kind) {
+            (Some(derived), &Kind::Record(record)) => self.base_offset(derived, record, at)?,
+            (Some(_), Kind::Vector(..)) => 0,
+            _ => return Ok(operand.clone()),
+        };
+        let place = self.place(operand, at)?;
         Ok(self.part(place, offset, base.unqualified().qualified(operand.ty.qualifiers)))
     }
 
@@ -223,7 +227,9 @@ impl<'u> Sema<'u> {
                 self.construct(&to, Init::Copy(operand), at).map(|literal| literal.with_category(!self.is_opencl()))
             }
             (_, Kind::Record(_)) => self.construct(&to, Init::Direct(std::slice::from_ref(operand)), at),
-            _ if operand.ty.record().is_some() => self.convert_class(operand, &to, true, at),
+            _ if operand.ty.record().is_some() && self.binding_rank(&operand.ty, &to.constant(), at).is_none() => {
+                self.convert_class(operand, &to, true, at)
+            }
             _ if kind == CastKind::Reinterpret && operand.ty.is_address() && to.is_address() => {
                 Ok(Operand::value(to, self.load(operand, at)?))
             }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::record::LANES;
 use super::types::{HandleKind, Kind, RecordId, Type};
 use super::{Result, Sema};
 use crate::lang::c::syntax::Basic;
@@ -66,6 +67,13 @@ impl<'u> Sema<'u> {
                         name: inner.name.clone(),
                         offset: field.offset + inner.offset,
                         ty: inner.ty.clone(),
+                    }))
+                }
+                DataKind::Array { element, length, .. } if field.is_base => {
+                    fields.extend((0..*length).zip(LANES).map(|(index, name)| DataField {
+                        name: name.into(),
+                        offset: index * element.bytes,
+                        ty: element.clone(),
                     }))
                 }
                 _ => fields.push(DataField { name: field.name.into(), offset: field.offset, ty }),

@@ -141,10 +141,10 @@ impl<'u> Sema<'u> {
         match entity {
             Entity::Local(operand, _) => Ok(operand),
             Entity::Global(ty, object) => Ok(self.at_start_of(object, ty)),
-            Entity::Constant(ty, bits) => Ok(Operand::value(
-                ty.unqualified(),
-                self.b.constant(ty.scalar().expect("a constant is a scalar"), bits),
-            )),
+            Entity::Constant(ty, bits) => {
+                let value = self.b.constant(ty.scalar().expect("a constant is a scalar"), bits);
+                Ok(Operand::value(ty, value))
+            }
             Entity::Handle(ty, object) => Ok(Operand::value(ty.unqualified(), self.b.pointer_to(object))),
             Entity::Field(owner) => {
                 let this = self.this(at).or_else(|error| {

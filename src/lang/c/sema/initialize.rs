@@ -245,10 +245,10 @@ impl<'u> Sema<'u> {
         let mut classes = Vec::new();
         for (name, initializer) in &written {
             let class = match self.within(members, |this| this.entity(name, Want::Anything))? {
-                Entity::Type(ty) => ty.record(),
+                Entity::Type(ty) => Some(ty.kind),
                 _ => None,
             };
-            if class == Some(record) {
+            if class == Some(Kind::Record(record)) {
                 return self.initialize_with(&this, Some(initializer), name.segments[0].at);
             }
             classes.push(class);
@@ -256,7 +256,7 @@ impl<'u> Sema<'u> {
         for (index, field) in (0..).zip(&layout.fields) {
             let is_named = |at: &usize| {
                 if field.is_base {
-                    classes[*at] == field.ty.record()
+                    classes[*at].as_ref() == Some(&field.ty.kind)
                 } else {
                     written[*at].0.segments[0].text == field.name
                 }

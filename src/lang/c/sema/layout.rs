@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::lookup::Declared;
+use super::record::LANES;
 use super::types::{Kind, RecordId, Type};
 use super::{Result, Sema};
 use crate::lang::c::syntax::{self, EntryKind, FunctionDefinition, TemplateArgument, TypeExpr};
@@ -67,7 +68,7 @@ impl<'u> Sema<'u> {
         Ok(0)
     }
 
-    /// A field of the class itself or of its anonymous members, with its offset in the class.
+    /// A field of the class itself, of its anonymous members or of its vector, with its offset in the class.
     pub fn field(&mut self, record: RecordId, name: &str, at: At<'u>) -> Result<Option<Field<'u>>> {
         for field in self.layout(record, at)?.fields.iter().filter(|field| !field.is_base) {
             match field.ty.record() {
@@ -81,7 +82,12 @@ impl<'u> Sema<'u> {
                 _ => {}
             }
         }
-        Ok(None)
+        let lane = self.records[record.0]
+            .vector
+            .as_ref()
+            .and_then(Type::vector)
+            .zip((0..).zip(LANES).find(|&(_, lane)| lane == name));
+        Ok(lane.map(|((ty, _), (index, lane))| Field { offset: index * ty.bytes(), ..Field::new(lane, ty.into()) }))
     }
 
     pub fn size_of(&mut self, ty: &Type, at: At<'u>) -> Result<Size> {
@@ -140,14 +146,9 @@ impl<'u> Sema<'u> {
         let mut layout = Layout { is_union: definition.is_union, is_empty: true, ..Layout::default() };
         let is_packed = definition.is_packed || self.unit.packing_at(definition.at) == 1;
         let packing = if is_packed { 1 } else { self.unit.packing_at(definition.at) };
-        for base in self.records[record.0].bases.clone() {
-            self.add_field(
-                &mut layout,
-                Field { is_base: true, ..Field::new("", Kind::Record(base).into()) },
-                1,
-                packing,
-                at,
-            )?;
+        let bases = self.records[record.0].bases.iter().map(|&base| Kind::Record(base).into());
+        for base in self.records[record.0].vector.iter().cloned().chain(bases).collect::<Vec<_>>() {
+            self.add_field(&mut layout, Field { is_base: true, ..Field::new("", base) }, 1, packing, at)?;
         }
         for entry in &self.scope_at(scope).outline.expect("a class has an outline").entries {
             let (member, at) = (Declared { scope, entry }, self.at(entry.at));

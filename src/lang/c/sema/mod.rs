@@ -50,7 +50,7 @@ use self::record::Record;
 use self::template::{Argument, Packs};
 use self::types::Type;
 use super::syntax::{Outline, Parser};
-use super::tokens::{At, Cursor, TokenRange};
+use super::tokens::{At, Cursor, TokenKind, TokenRange};
 use super::{Function, Unit, Variable};
 use crate::access::Message;
 use crate::lang::Diagnostic;
@@ -230,9 +230,11 @@ impl<'u> Sema<'u> {
 }
 
 fn expect_end(cursor: Cursor<'_>) -> Result<()> {
+    let may_start_statement = cursor.kind() == TokenKind::Identifier || matches!(cursor.peek(), "{" | "++" | "--");
+    let question = if may_start_statement { ": is a `;` missing?" } else { "" };
     if cursor.is_empty() {
         Ok(())
     } else {
-        Err(cursor.here().error(format!("unexpected `{}`: is a `;` missing?", cursor.peek())))
+        Err(cursor.here().error(format!("unexpected `{}`{question}", cursor.peek())))
     }
 }

@@ -6,7 +6,7 @@ use super::operand::{Form, Operand};
 use super::overload::Call;
 use super::types::{Kind, Type};
 use super::{Result, Sema};
-use crate::lang::c::syntax::{Basic, BinaryOperator, Expr, UnaryOperator};
+use crate::lang::c::syntax::{Basic, BinaryOperator, Expr, ExprKind, UnaryOperator};
 use crate::lang::c::tokens::At;
 use crate::lang::ir::Value;
 
@@ -166,6 +166,13 @@ impl<'u> Sema<'u> {
             return self.vector_conditional(&chooser, &then, &otherwise, at);
         }
         let holds = self.condition(&chooser, condition.at)?;
+        // `printf` can tell the texts apart only if the choice is a plain value.
+        if is_string(then) && is_string(otherwise) {
+            let [first, second] = [then, otherwise].map(|arm| self.expression(arm).and_then(|arm| self.load(&arm, at)));
+            let (first, second) = (self.b.split_pointer(first?).0, self.b.split_pointer(second?).0);
+            let (object, start) = (self.b.select(holds, first, second), self.b.wide(0));
+            return Ok(Operand::value(Type::from(Basic::Char).constant().pointer(), self.b.pointer(object, start)));
+        }
         let ty = self.apart(true, |this| {
             let (then, otherwise) = (this.expression(then)?, this.expression(otherwise)?);
             this.common_type(&then, &otherwise, is_target, at)
@@ -275,4 +282,8 @@ impl<'u> Sema<'u> {
         }
         Ok(())
     }
+}
+
+fn is_string(expression: &Expr<'_>) -> bool {
+    matches!(expression.kind, ExprKind::String(_))
 }

@@ -145,6 +145,9 @@ impl<'u> Sema<'u> {
             (Some(derived), Some(base)) => {
                 (self.members(derived, at).is_ok() && self.derives(derived, base)).then_some(CONVERTED)
             }
+            (Some(derived), None) if to.vector().is_some() && self.members(derived, at).is_ok() => {
+                self.vector_base(derived).filter(|base| base.kind == to.kind).map(|_| CONVERTED)
+            }
             _ => None,
         }
     }
@@ -182,7 +185,7 @@ impl<'u> Sema<'u> {
                     !at.is_built_in() && from.vector().is_some() == to.vector().is_some() || from.is_void()
                 }),
             },
-            (Kind::Record(_), Kind::Record(_)) => self.binding_rank(&from, to, at),
+            (Kind::Record(_), Kind::Record(_) | Kind::Vector(..)) => self.binding_rank(&from, to, at),
             _ => None,
         }
     }

@@ -1,11 +1,12 @@
 //! `printf` and failed assertions. Their texts stay on the host, and the shader passes a number.
 
 use super::operand::Operand;
+use super::types::Type;
 use super::{Result, Sema};
 use crate::access::{Message, Printed};
 use crate::lang::c::syntax::Basic;
 use crate::lang::c::tokens::At;
-use crate::lang::ir::Action;
+use crate::lang::ir::{Action, Op, Value};
 
 impl<'u> Sema<'u> {
     fn message(&mut self, message: Message) -> u32 {
@@ -15,7 +16,30 @@ impl<'u> Sema<'u> {
         }) as u32
     }
 
+    /// The parts of a string that is `condition ? first : second`.
+    fn chosen_text(&mut self, operand: &Operand, at: At<'u>) -> Result<Option<(Value, [Operand; 2])>> {
+        if operand.ty.pointee().and_then(Type::number) != Some(Basic::Char) {
+            return Ok(None);
+        }
+        let pointer = self.load(operand, at)?;
+        let (object, offset) = self.b.split_pointer(pointer);
+        let (Op::Select, [holds, first, second]) = self.b.nodes.parts(object) else { return Ok(None) };
+        let texts = [first, second].map(|object| Operand::value(operand.ty.clone(), self.b.pointer(object, offset)));
+        Ok(Some((holds, texts)))
+    }
+
     pub fn print(&mut self, operands: &[Operand], at: At<'u>) -> Result<Operand> {
+        for (index, operand) in operands.iter().enumerate() {
+            if let Some((holds, texts)) = self.chosen_text(operand, at)? {
+                let [first, second] = texts.map(|text| [&operands[..index], &[text], &operands[index + 1..]].concat());
+                let mut branch = self.b.begin_if(holds);
+                self.nested(at, |this| this.print(&first, at))?;
+                self.b.begin_else(&mut branch);
+                let result = self.nested(at, |this| this.print(&second, at))?;
+                self.b.end_if(branch);
+                return Ok(result);
+            }
+        }
         let (format, rest) = operands.split_first().ok_or_else(|| at.error("`printf` needs a format"))?;
         let format = self.rvalue(format, at).and_then(|format| self.text(&format, at))?;
         let (mut arguments, mut words) = (Vec::new(), Vec::new());

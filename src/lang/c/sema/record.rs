@@ -6,10 +6,12 @@ use super::lambda::Closure;
 use super::layout::Layout;
 use super::lookup::{Declared, Entity, ScopeId, Want};
 use super::template::Argument;
-use super::types::{Kind, RecordId};
+use super::types::{Kind, RecordId, Type};
 use super::{Result, Sema};
 use crate::lang::c::syntax::{self, EntryKind, Outline};
 use crate::lang::c::tokens::{At, TokenRange};
+
+pub(super) const LANES: [&str; 4] = ["x", "y", "z", "w"];
 
 pub(super) struct Record<'u> {
     pub name: String,
@@ -20,6 +22,8 @@ pub(super) struct Record<'u> {
     pub closure: Option<Rc<Closure<'u>>>,
     pub scope: Option<ScopeId>,
     pub bases: Vec<RecordId>,
+    /// The vector that it derives from directly. That lies at its start, and at the start of whatever derives from it.
+    pub vector: Option<Type>,
     pub layout: Option<Rc<Layout<'u>>>,
     /// From a typedef.
     pub alignment: Option<TokenRange>,
@@ -28,8 +32,8 @@ pub(super) struct Record<'u> {
 
 impl<'u> Record<'u> {
     pub fn new(name: String) -> Self {
-        let (instance, declared, closure, scope, bases, layout, alignment) = Default::default();
-        Self { name, instance, declared, closure, scope, bases, layout, alignment, is_being_laid_out: false }
+        let (instance, declared, closure, scope, bases, vector, layout, alignment) = Default::default();
+        Self { name, instance, declared, closure, scope, bases, vector, layout, alignment, is_being_laid_out: false }
     }
 
     /// Takes the name of its typedef, if it has none, and the alignment.
@@ -100,17 +104,27 @@ impl<'u> Sema<'u> {
     }
 
     fn add_bases(&mut self, record: RecordId, scope: ScopeId, definition: &syntax::Record) -> Result<()> {
-        for (tokens, is_virtual) in &definition.bases {
+        for (index, (tokens, is_virtual)) in definition.bases.iter().enumerate() {
             let at = self.at(tokens.start);
             if *is_virtual {
                 return Err(at.unsupported("virtual base classes"));
             }
             let ty = self.type_of_tokens(self.cursor(tokens))?;
+            if let (0, Some((_, count))) = (index, ty.vector()) {
+                let lanes = LANES.into_iter().take(count.into()).map(|lane| (lane, Entity::Field(record)));
+                let outline = self.scope_at(scope).outline.expect("a class has an outline");
+                self.scope_mut(scope).bindings.extend(lanes.filter(|(lane, _)| !outline.by_name.contains_key(*lane)));
+                self.records[record.0].vector = Some(ty.unqualified());
+                continue;
+            }
             let base =
                 ty.record().ok_or_else(|| at.unsupported(format_args!("deriving from `{}`", self.spell(&ty))))?;
             let members = self.members(base, at)?;
             if self.derives(base, record) {
                 return Err(at.error("a class cannot derive from itself"));
+            }
+            if index > 0 && self.vector_base(base).is_some() {
+                return Err(at.unsupported("a vector in any base but the first"));
             }
             self.records[record.0].bases.push(base);
             self.scope_mut(scope).inherited.get_or_insert_default().push(members);
@@ -129,6 +143,10 @@ impl<'u> Sema<'u> {
                 .for_each(|base| lineage.extend((!lineage.contains(base)).then_some(*base)));
         }
         lineage
+    }
+
+    pub fn vector_base(&self, record: RecordId) -> Option<Type> {
+        self.lineage(record).into_iter().find_map(|class| self.records[class.0].vector.clone())
     }
 
     pub fn derives(&self, record: RecordId, base: RecordId) -> bool {

@@ -52,6 +52,7 @@ pub fn statement<'u>(cursor: &mut Cursor<'u>) -> Result<Statement<'u>, Diagnosti
             cursor.advance();
             up_to_semicolon(cursor).map(Statement::Return)
         }
+        "else" => Err(cursor.here().error("this `else` follows no `if`")),
         "goto" => up_to_semicolon(cursor).map(|_| Statement::Unsupported("`goto`")),
         "asm" | "__asm" | "__asm__" => up_to_semicolon(cursor).map(|_| Statement::Unsupported("inline assembly")),
         _ if skip_try(cursor) => Ok(Statement::Unsupported("exceptions")),
