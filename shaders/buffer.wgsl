@@ -55,14 +55,6 @@ fn $atomic(given: i32, expected: u32, operand: u32) -> u32 {
 // Those of the first `count` bytes of `words` that `mask` has a bit for, which the caller has found to be in range.
 fn $store_bytes(given: i32, count: u32, mask: u32, words: vec4u) {
     let at = args.offset + u32(given);
-    if at % 4u == 0u && count % 4u == 0u && mask == (1u << count) - 1u {
-#for i in 4
-        if {{i}}u < count / 4u {
-            $store_word(at / 4u + {{i}}u, words[{{i}}]);
-        }
-#end
-        return;
-    }
     let shift = at % 4u * 8u;
     let padded = array(0u, words.x, words.y, words.z, words.w, 0u);
 #for i in 5

@@ -1,16 +1,21 @@
 // What compiled C needs beyond WGSL's own operators.
 
-fn tf_float(bits: u32) -> f32 {
-    return bitcast<f32>(bits);
+// The top bit of the kernel's number is never set, which no compiler can know.
+fn tf_unknown_zero() -> u32 {
+    return tf_args.kernel >> 31u;
 }
 
-// The top bit of the kernel's number is never set, which no compiler can know.
+// A driver may take an infinity or a NaN that it can see for code that is never reached.
+fn tf_float(bits: u32) -> f32 {
+    return bitcast<f32>(bits | tf_unknown_zero());
+}
+
 fn tf_opaque(x: f32) -> f32 {
-    return bitcast<f32>(bitcast<u32>(x) ^ (tf_args.kernel >> 31u));
+    return tf_float(bitcast<u32>(x));
 }
 
 fn tf_opaque_double(x: vec2u) -> vec2u {
-    return vec2u(x.x ^ (tf_args.kernel >> 31u), x.y);
+    return vec2u(x.x | tf_unknown_zero(), x.y);
 }
 
 // A software driver rounds the product. As doubles, it is exact.

@@ -10,8 +10,13 @@ fn tf_f32_to_i32(x: f32) -> i32 {
 }
 
 fn tf_f32_to_u32(x: f32) -> i32 {
+#if software
     let bits = bitcast<u32>(x);
     return select(bitcast<i32>(u32(x)), -i32(bits <= 0x7f800000u), bits >= 0x4f800000u);
+#else
+    // A GPU's own clamp to zero drops a NaN.
+    return select(bitcast<i32>(u32(x)), -1, x >= 0x1p32f);
+#end
 }
 
 // The magnitude's whole part, or all ones if that does not fit.

@@ -127,7 +127,7 @@ impl Accessor {
     pub const ATOMIC: Self = Self { name: "atomic", item: "$atomic", role: Role::Write };
     /// What the optimiser makes of stores, and of a fetch from a short 1D texture.
     pub const STORE_BYTES: Self = Self { name: "store", item: "$store_bytes", role: Role::Write };
-    pub const STORE_APART: Self = Self { name: "store", item: "$store_inside", role: Role::Write };
+    pub const STORE_INSIDE: Self = Self { name: "store", item: "$store_inside", role: Role::Write };
     pub const FILL_TABLE: Self = Self { name: "tex1D", item: "$fill_table", role: Role::Read };
     pub const FROM_TABLE: Self = Self { name: "tex1D", item: "$from_table", role: Role::Read };
 

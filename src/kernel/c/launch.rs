@@ -285,7 +285,7 @@ impl<'a> Values<'a> {
                 writes,
                 may_tile: false,
                 is_atomic: atomic.is_some() || needs.is_coherent,
-                is_apart: usage.accessors == [Accessor::STORE_APART],
+                is_apart: usage.accessors == [Accessor::STORE_INSIDE] && format.bytes() > 4,
             }));
         }
         let argument = self

@@ -150,15 +150,15 @@ pub(crate) struct Transfer {
     pub is_volatile: bool,
     /// The eight bytes are a pointer or a handle.
     pub is_pointer: bool,
-    /// It is known to be in range, and goes through a binding of its own, whose words are this wide.
-    pub is_apart: bool,
+    /// It is known to be in range. If it is wider than a word, it goes through a binding of its own.
+    pub is_inside: bool,
 }
 
 impl Transfer {
     pub const WORD: Self = Self::of(4);
 
     pub const fn of(bytes: u8) -> Self {
-        Self { bytes, is_volatile: false, is_pointer: false, is_apart: false }
+        Self { bytes, is_volatile: false, is_pointer: false, is_inside: false }
     }
 
     /// Of each word that is loaded.

@@ -199,6 +199,7 @@ impl Merger<'_> {
                     _ => runs.push(vec![(at, store)]),
                 }
             }
+            let is_aligned = matches!(self.launch.fact(object), Fact::Memory { is_aligned: true, .. });
             // A second binding is not ordered with the first, so no thread may touch the same bytes twice.
             let can_widen = put_off[&object] == self.accesses[&object]
                 && !repeated.contains(&object)
@@ -208,7 +209,7 @@ impl Merger<'_> {
                 && !self.launch.target.hardware.software;
             for run in runs {
                 let stores: Vec<_> = run.into_iter().map(|(_, store)| store).collect();
-                Run { object, stores: &stores }.store(builder, can_widen);
+                Run { object, stores: &stores }.store(builder, is_aligned, can_widen);
             }
         }
     }
@@ -221,7 +222,7 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    fn store(&self, builder: &mut Builder, can_widen: bool) {
+    fn store(&self, builder: &mut Builder, is_aligned: bool, can_widen: bool) {
         let (each, object) = (self.stores[0].transfer.bytes, builder.object(self.object));
         let (bytes, start) = (each * self.stores.len() as u8, self.stores[0].offset);
         let one_by_one = |builder: &mut Builder| {
@@ -238,19 +239,23 @@ impl Run<'_> {
         let otherwise = |builder: &mut Builder| {
             if each < 4 { self.store_masked(builder, &words, is_whole) } else { one_by_one(builder) }
         };
-        let misalignment = builder.with_constant(Op::And, low, i64::from(bytes) - 1);
-        let is_aligned = builder.with_constant(Op::Equal, misalignment, 0);
-        let is_fast = builder.binary(Op::And, is_whole, is_aligned);
-        if !is_wide || builder.nodes.constant(is_fast).is_some() {
+        let piece = if is_wide { bytes } else { 4 };
+        let misalignment = builder.with_constant(Op::And, low, i64::from(piece) - 1);
+        let is_at_a_piece = builder.with_constant(Op::Equal, misalignment, 0);
+        let is_fast = builder.binary(Op::And, is_whole, is_at_a_piece);
+        if !is_aligned || bytes % 4 != 0 || builder.nodes.constant(is_fast).is_some() {
             return otherwise(builder);
         }
         let mut branch = builder.begin_if(is_fast);
-        let index = builder.with_constant(Op::ShiftRight(Sign::Unsigned), low, bytes.ilog2().into());
-        builder.effect(
-            Action::Write(Transfer { is_apart: true, ..Transfer::of(bytes) }),
-            &[&[object, index], &words[..]].concat(),
-            &[],
-        );
+        let first = builder.with_constant(Op::ShiftRight(Sign::Unsigned), low, piece.ilog2().into());
+        for (step, words) in (0..).zip(words.chunks(usize::from(piece / 4))) {
+            let index = builder.with_constant(Op::Add, first, step);
+            builder.effect(
+                Action::Write(Transfer { is_inside: true, ..Transfer::of(piece) }),
+                &[&[object, index], words].concat(),
+                &[],
+            );
+        }
         builder.begin_else(&mut branch);
         otherwise(builder);
         builder.end_if(branch);

@@ -12,7 +12,7 @@ use crate::lang::variant::{Dispatch, Shape};
 const INVOCATIONS: u32 = 256;
 const DEEPEST_WORKGROUP: u32 = 64;
 /// An invocation's straight code stays below this many instructions, and its loads below this many words.
-const LONGEST: u64 = 4500;
+const LONGEST: u64 = 6000;
 const MOST_LOADED: u64 = 288;
 /// The threads of a loop keep their variables in registers all along.
 const THREADS_IN_A_LOOP: u32 = 8;
@@ -127,7 +127,7 @@ pub(super) fn choose(code: &Code, launch: Launch<'_>) -> Tiling {
     if can_jam == [false; 3] || has_loops && hardware.software {
         return plain;
     }
-    let measure = |tiling: &Tiling| Work::of(&shared(code, tiling, launch));
+    let measure = |tiling: &Tiling| Work::of(&shared(code, tiling, launch), launch);
     let run = if has_loops || !can_jam[0] { 1 } else { stores.run(hardware.half_words) };
     let mut tiling = Tiling { adjacent: [run, 1, 1], ..plain };
     let mut work = measure(&tiling);

@@ -2,12 +2,16 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::lang::ir::{Action, Code, Op, Statement, Ty, Value};
+use super::Launch;
+use crate::lang::ir::{Action, Code, Effect, Op, Statement, Ty, Value};
+use crate::lang::variant::Fact;
 
 /// What a loop is taken to run, when nothing says.
 const TURNS: u64 = 32;
 /// In instructions, with its addressing.
 const LOAD: u64 = 10;
+/// A fetch that blends texels from a buffer.
+const BLEND: u64 = 70;
 const STORE: u64 = 6;
 
 #[derive(Clone, Copy, Default)]
@@ -24,9 +28,9 @@ pub(super) struct Work {
 }
 
 impl Work {
-    pub fn of(code: &Code) -> Self {
+    pub fn of(code: &Code, launch: Launch<'_>) -> Self {
         let (mut work, mut turns_of, used) = (Self::default(), FxHashMap::default(), code.used_values());
-        work.add(&code.body, 1, &used, &mut turns_of);
+        work.add(&code.body, 1, &|effect| load_cost(code, effect, launch), &used, &mut turns_of);
         for value in code.nodes.all().filter(|value| used[value.index()]) {
             let node = code.nodes.node(value);
             let is_wide =
@@ -39,12 +43,19 @@ impl Work {
         work
     }
 
-    fn add(&mut self, statements: &[Statement], turns: u64, used: &[bool], turns_of: &mut FxHashMap<Value, u64>) {
+    fn add(
+        &mut self,
+        statements: &[Statement],
+        turns: u64,
+        load_cost: &dyn Fn(&Effect) -> u64,
+        used: &[bool],
+        turns_of: &mut FxHashMap<Value, u64>,
+    ) {
         for statement in statements {
             if let Statement::Effect(effect) = statement {
                 turns_of.extend(effect.results.iter().map(|&result| (result, turns)));
                 let is_load = effect.action.has_object() && !effect.action.writes_memory();
-                let cost = if is_load { LOAD } else { STORE * u64::from(effect.action.has_object()) };
+                let cost = if is_load { load_cost(effect) } else { STORE * u64::from(effect.action.has_object()) };
                 (self.total, self.length) = (self.total + cost * turns, self.length + cost);
                 if is_load {
                     self.loading += cost * turns;
@@ -53,7 +64,18 @@ impl Work {
                 }
             }
             let turns = if matches!(statement, Statement::Loop(..)) { (turns * TURNS).min(1 << 30) } else { turns };
-            statement.children().for_each(|children| self.add(children, turns, used, turns_of));
+            statement.children().for_each(|children| self.add(children, turns, load_cost, used, turns_of));
         }
+    }
+}
+
+fn load_cost(code: &Code, effect: &Effect, launch: Launch<'_>) -> u64 {
+    match (effect.action, code.target(effect).map(|object| launch.fact(object))) {
+        (Action::Access(_, accessor), Some(Fact::Texels(texels)))
+            if texels.sampling.linear && !texels.is_array && !accessor.is_tap() =>
+        {
+            BLEND
+        }
+        _ => LOAD,
     }
 }

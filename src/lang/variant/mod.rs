@@ -21,7 +21,9 @@ use crate::access::{Hardware, Message};
 use crate::error::at_most;
 
 /// The most that a loop may cost once it is unrolled.
-const UNROLL_COST: u64 = 1500;
+const UNROLL_COST: u64 = 1000;
+/// In a large launch, whose compile takes less of its time.
+const LARGE_UNROLL_COST: u64 = 4000;
 /// Of all that a thread indexes at run time.
 const MOST_PRIVATE_BYTES: u64 = 256 << 10;
 /// Drivers and naga recurse once for each level.
@@ -49,7 +51,11 @@ pub(crate) struct Variant {
 impl Variant {
     pub fn new(unit: &Unit, kernel: &Kernel, shape: &Shape, target: Target<'_>) -> Result<Self> {
         let (code, slots) = shape.specialize(kernel);
-        let unroll_cost = if shape.effort == Effort::None { 0 } else { UNROLL_COST };
+        let unroll_cost = match shape.effort {
+            Effort::None => 0,
+            Effort::Plain => UNROLL_COST,
+            _ => LARGE_UNROLL_COST,
+        };
         let mut code = resolve_pointers(&code).simplified(unroll_cost);
         refuse_unsupported(unit, &code)?;
         let mut messages = kernel.messages.clone();

@@ -121,7 +121,7 @@ impl Needs {
                 && self.parameters[usage.parameter].kind == Kind::Handle(wanted.handle)
                 && usage.sampler.map(|sampler| self.objects[sampler]) == wanted.sampler
                 && (usage.role, atomic) == (Some(wanted.accessor.role), wanted.atomic)
-                && usage.accessors.contains(&Accessor::STORE_APART) == (wanted.accessor == Accessor::STORE_APART)
+                && usage.accessors.contains(&Accessor::STORE_INSIDE) == (wanted.accessor == Accessor::STORE_INSIDE)
         })
     }
 
@@ -174,7 +174,7 @@ impl Wanted {
             Action::Access(handle, accessor) => (handle, accessor, None),
             Action::Read(transfer) => (buffer(transfer.bytes), Accessor::LOAD, None),
             Action::WriteRun => (buffer(1), Accessor::STORE_BYTES, None),
-            Action::Write(transfer) if transfer.is_apart => (buffer(transfer.bytes), Accessor::STORE_APART, None),
+            Action::Write(transfer) if transfer.is_inside => (buffer(transfer.bytes), Accessor::STORE_INSIDE, None),
             Action::Write(transfer) => (buffer(transfer.bytes), Accessor::STORE, None),
             Action::Update(atomic) => (buffer(4), Accessor::ATOMIC, Some(atomic)),
             _ => return None,
