@@ -94,10 +94,9 @@ impl Writer<'_, '_> {
                         atom(format!("tf_double_{}({}, {hidden})", double_function(real), self.spelled(a)))
                     }
                     Real::Divide => atom(format!("tf_divide(tf_opaque({}), {})", self.spelled(a), self.spelled(b))),
-                    _ => (
-                        format!("{} {} {hidden}", self.operand(a), if real == Real::Subtract { "-" } else { "*" }),
-                        true,
-                    ),
+                    Real::Add => (format!("{} + {hidden}", self.operand(a)), true),
+                    Real::Subtract => (format!("{} - {hidden}", self.operand(a)), true),
+                    _ => (format!("{} * {hidden}", self.operand(a)), true),
                 }
             }
             Op::Real(real) if from == Ty::Wide => self.call(&format!("tf_double_{}", double_function(real)), operands),
@@ -110,6 +109,9 @@ impl Writer<'_, '_> {
             }
             Op::ToReal(sign) => {
                 self.call(&format!("tf_{}_to_{}", scalar(from, sign, false), scalar(node.ty, sign, true)), operands)
+            }
+            Op::ToInteger(sign) if (from, node.ty) == (Ty::Float, Ty::Int) && self.cannot_saturate(a, sign) => {
+                self.call("i32", operands)
             }
             Op::ToInteger(sign) => {
                 self.call(&format!("tf_{}_to_{}", scalar(from, sign, true), scalar(node.ty, sign, false)), operands)
@@ -140,12 +142,18 @@ impl Writer<'_, '_> {
         }
     }
 
-    /// Drivers take `a - a`, `a * 0`, `0 / a` and `a / a` for constants, which they are not for an infinity or a NaN.
+    fn cannot_saturate(&self, float: Value, sign: Sign) -> bool {
+        let lowest = if sign == Sign::Signed { -1e9 } else { 0.0 };
+        self.code.nodes.bounds(float, 6).is_some_and(|[low, high]| lowest <= low && high <= 1e9)
+    }
+
+    /// Drivers take `a - a`, `a * 0`, `0 / a` and `a / a` for constants, which they are not for an infinity or a NaN,
+    /// and `a + 0` for `a`, which it is not for -0.
     fn tempts_the_driver(&self, real: Real, a: Value, b: Value) -> bool {
         let is_zero = |value| self.code.nodes.real(value) == Some(0.0);
         match real {
             Real::Subtract => a == b,
-            Real::Multiply => is_zero(b),
+            Real::Add | Real::Multiply => is_zero(b),
             Real::Divide => a == b || is_zero(a),
             _ => false,
         }
@@ -186,6 +194,7 @@ impl Writer<'_, '_> {
             Op::Less(Sign::Unsigned) => return (unsigned("<"), true),
             Op::ShiftLeft => return (format!("{} << {}", shifted(), count()), true),
             Op::ShiftRight(Sign::Signed) => return (format!("{} >> {}", shifted(), count()), true),
+            Op::Abs => return self.call("abs", &[a]),
             Op::Min(Sign::Signed) => return self.call("min", &[a, b]),
             Op::Max(Sign::Signed) => return self.call("max", &[a, b]),
             Op::Divide(Sign::Unsigned) => unsigned("/"),
@@ -244,10 +253,14 @@ fn literal(bits: i64, ty: Ty) -> (String, bool) {
     (text, is_negative)
 }
 
-/// WGSL has no literal that is not finite, and a denormal one may be flushed.
+/// WGSL has no literal that is not finite. A driver may flush a denormal one, and fold a huge one into an infinity.
 fn float_literal(bits: u32) -> String {
     let value = f32::from_bits(bits);
-    if value.is_normal() || bits == 0 { format!("{value:?}f") } else { format!("tf_float({bits:#x}u)") }
+    if value.is_normal() && value.abs() < 2f32.powi(64) || bits == 0 {
+        format!("{value:?}f")
+    } else {
+        format!("tf_float({bits:#x}u)")
+    }
 }
 
 fn double_function(real: Real) -> &'static str {

@@ -34,6 +34,7 @@ pub(super) fn fold(node: Node, nodes: &Nodes) -> Option<i64> {
         Op::Not => a ^ 1,
         Op::Min(sign) => read(a, sign).min(read(b, sign)) as i64,
         Op::Max(sign) => read(a, sign).max(read(b, sign)) as i64,
+        Op::Abs => a.wrapping_abs(),
         Op::LeadingZeros => (a as u32).leading_zeros().into(),
         Op::CountOnes => (a as u32).count_ones().into(),
         Op::ReverseBits => (a as u32).reverse_bits().into(),

@@ -1,6 +1,6 @@
 //! The interval in which an integer lies, read as signed. It is what proves checks and high words away.
 
-use super::{Bits, Node, Nodes, Op, Sign, Ty};
+use super::{Bits, Node, Nodes, Op, Real, Sign, Ty, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Range {
@@ -119,6 +119,7 @@ impl Range {
             Op::Min(sign) if is_signed(sign) => Self::new(a.low.min(b.low), a.high.min(b.high)),
             Op::Min(_) => Self::new(0, [a, b].into_iter().find(|range| range.is_natural())?.high),
             Op::Max(sign) if is_signed(sign) => Self::new(a.low.max(b.low), a.high.max(b.high)),
+            Op::Abs => Self::new(0, a.high.max(-a.low)).or_all(Ty::Int),
             Op::LeadingZeros | Op::CountOnes => Self::new(0, 32),
             Op::Extract(Bits { offset, count }, _) if a.is_natural() && a.high >> offset < 1 << (count - 1) => {
                 Self::new(a.low >> offset, a.high >> offset)
@@ -132,6 +133,34 @@ impl Range {
             Op::Extend(_) => Self::of_bits(32, Sign::Unsigned),
             Op::Low => a.or_all(Ty::Int),
             Op::High if a.low >> 32 != a.high >> 32 => Self::new(a.low >> 32, a.high >> 32),
+            _ => return None,
+        })
+    }
+}
+
+impl Nodes {
+    /// The least and the most that a float is, if it has been clamped and so is no NaN.
+    pub fn bounds(&self, value: Value, depth: u32) -> Option<[f64; 2]> {
+        let (op, [a, b, _]) = self.parts(value);
+        let of = |operand| self.bounds(operand, depth.checked_sub(1)?);
+        let finite = |operand| of(operand).filter(|bounds| bounds.iter().all(|bound| bound.abs() < 1e18));
+        let any = [f64::NEG_INFINITY, f64::INFINITY];
+        Some(match op {
+            Op::Constant(_) => [self.real(value).filter(|real| !real.is_nan())?; 2],
+            Op::ToReal(Sign::Signed) => [self.range(a).low as f64, self.range(a).high as f64],
+            Op::Real(real @ (Real::Min | Real::Max))
+                if let (a, b) = (of(a), of(b))
+                    && a.or(b).is_some() =>
+            {
+                let (a, b) = (a.unwrap_or(any), b.unwrap_or(any));
+                [0, 1].map(|end| if real == Real::Min { a[end].min(b[end]) } else { a[end].max(b[end]) })
+            }
+            Op::Real(Real::Floor | Real::Rint | Real::Trunc) => of(a).map(|[low, high]| [low.floor(), high.ceil()])?,
+            Op::Real(Real::Add) => finite(a).zip(finite(b)).map(|(a, b)| [a[0] + b[0], a[1] + b[1]])?,
+            Op::Real(Real::Multiply) => {
+                let factor = finite(b).filter(|[low, high]| low == high && *low > 0.0)?[0];
+                finite(a)?.map(|bound| bound * factor)
+            }
             _ => return None,
         })
     }

@@ -211,6 +211,14 @@ impl Builder {
             _ if then == otherwise => then,
             (Op::Constant(holds), _) => [otherwise, then][holds as usize],
             (Op::Not, [inverse, ..]) => self.select(inverse, otherwise, then),
+            (Op::Less(Sign::Signed), [a, zero, _])
+                if ty == Ty::Int
+                    && a == otherwise
+                    && self.nodes.constant(zero) == Some(0)
+                    && matches!(self.nodes.parts(then), (Op::Subtract, [from, taken, _]) if (from, taken) == (zero, a)) =>
+            {
+                self.op(Op::Abs, ty, &[a])
+            }
             _ if ty == Ty::Bool => {
                 let inverse = self.not(condition);
                 match constants {

@@ -97,6 +97,7 @@ pub(crate) enum Op {
     // On `Int`.
     Min(Sign),
     Max(Sign),
+    Abs,
     LeadingZeros,
     CountOnes,
     ReverseBits,

@@ -44,6 +44,11 @@ impl Launch<'_> {
         }
     }
 
+    /// What only a GPU gains from is left out on a CPU, unless it is forced, so that it can be tested there.
+    fn is_for_a_cpu(&self) -> bool {
+        self.target.hardware.software && self.shape.effort != Effort::Forced
+    }
+
     /// No other argument reaches its bytes.
     fn is_alone(&self, code: &Code, object: ObjectId) -> bool {
         matches!(self.fact(object), Fact::Memory { is_alone: true, .. } | Fact::Texels(_))

@@ -124,7 +124,10 @@ impl<'a> Sharer<'a> {
                 &[word; 4],
             )
         };
-        for (&[row, column], names) in &window.taps {
+        // A tap that the code wants before the window's first, as a filter does its centre, is needed all along.
+        let corner = window.taps.values().next().map(|names| names[0]);
+        let early = window.taps.iter().filter(|(_, names)| !window.can_gather && Some(names[0]) < corner);
+        for (&[row, column], names) in early.chain(&window.taps) {
             if self.loaded.contains_key(&names[0]) {
                 continue;
             }

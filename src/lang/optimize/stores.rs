@@ -206,7 +206,7 @@ impl Merger<'_> {
                 && !self.code.has_loops()
                 && matches!(self.launch.fact(object), Fact::Memory { is_alone: true, is_aligned: true })
                 && self.launch.target.limits.max_storage_buffers_per_shader_stage >= BINDINGS_TO_SPARE
-                && !self.launch.target.hardware.software;
+                && !self.launch.is_for_a_cpu();
             for run in runs {
                 let stores: Vec<_> = run.into_iter().map(|(_, store)| store).collect();
                 Run { object, stores: &stores }.store(builder, is_aligned, can_widen);
@@ -278,11 +278,12 @@ impl Run<'_> {
         words.collect()
     }
 
-    fn is_inside(&self, builder: &mut Builder, store: &Store) -> Value {
+    fn is_inside(&self, builder: &mut Builder, stores: &[Store]) -> Value {
+        let store = &stores[0];
         // The buffer is short, so its length is one word.
         let length = builder.input(Input::Uniform(Uniform::Length(self.object, 0)), Ty::Int, Range::NATURAL);
         let (low, fits) = (builder.low(store.offset), builder.nodes.range(store.offset).is_within(Range::all(Ty::Int)));
-        let last = builder.with_constant(Op::Add, low, i64::from(store.transfer.bytes) - 1);
+        let last = builder.with_constant(Op::Add, low, i64::from(store.transfer.bytes) * stores.len() as i64 - 1);
         let [starts_inside, ends_inside] =
             [low, last].map(|byte| builder.binary(Op::Less(Sign::Unsigned), byte, length));
         let is_inside = builder.binary(Op::And, starts_inside, ends_inside);
@@ -294,10 +295,9 @@ impl Run<'_> {
         builder.binary(Op::And, is_inside, is_short)
     }
 
-    /// Whether all are wanted and in range. Between two that are in range, the others are too.
     fn is_whole(&self, builder: &mut Builder) -> Value {
-        let ends = [&self.stores[0], &self.stores[self.stores.len() - 1]].map(|store| self.is_inside(builder, store));
-        all_of(builder, self.stores.iter().map(|store| store.condition).chain(ends).collect())
+        let is_inside = self.is_inside(builder, self.stores);
+        all_of(builder, self.stores.iter().map(|store| store.condition).chain([is_inside]).collect())
     }
 
     fn store_masked(&self, builder: &mut Builder, words: &[Value], is_whole: Value) {
@@ -307,8 +307,10 @@ impl Run<'_> {
         builder.set(mask, full);
         builder.when(is_partial, |builder| {
             let wanted = (0..).zip(self.stores).fold(zero, |wanted, (index, store)| {
-                let (is_inside, bits) =
-                    (self.is_inside(builder, store), builder.int(((1 << each) - 1) << (index * each)));
+                let (is_inside, bits) = (
+                    self.is_inside(builder, std::slice::from_ref(store)),
+                    builder.int(((1 << each) - 1) << (index * each)),
+                );
                 let is_wanted = builder.binary(Op::And, store.condition, is_inside);
                 let bits = builder.select(is_wanted, bits, zero);
                 builder.binary(Op::Or, wanted, bits)

@@ -22,7 +22,7 @@ pub(super) fn stage_tables(mut code: Code, tiling: &Tiling, launch: Launch<'_>) 
             });
         }
     });
-    if tables.is_empty() || launch.target.hardware.software {
+    if tables.is_empty() || launch.is_for_a_cpu() {
         return code;
     }
     let mut body = std::mem::take(&mut code.body);

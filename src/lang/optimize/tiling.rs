@@ -124,7 +124,7 @@ pub(super) fn choose(code: &Code, launch: Launch<'_>) -> Tiling {
     let (stores, most) =
         (Stores::of(code), shape.effort.most_threads().min(if has_loops { THREADS_IN_A_LOOP } else { u32::MAX }));
     // An invocation that is long already would become longer, and a CPU has no latency to hide.
-    if can_jam == [false; 3] || has_loops && hardware.software {
+    if can_jam == [false; 3] || has_loops && launch.is_for_a_cpu() {
         return plain;
     }
     let measure = |tiling: &Tiling| Work::of(&shared(code, tiling, launch), launch);
@@ -166,7 +166,12 @@ pub(super) fn choose(code: &Code, launch: Launch<'_>) -> Tiling {
         .min((LONGEST / 4 / work.length.max(1)) as u32);
     if shape.has_extent[0] && (stores.stride.is_some() || stores.to_surface) {
         tiling.workgroup = [spread.group[0], spread.group[1], 1];
-        tiling.in_squares = spread.group[1] > 1 && work.filters;
+        tiling.in_squares = spread.group[1] > 1 && work.filters && tiling.adjacent[0] == 1 && !stores.to_surface;
+    }
+    // Plain loads of bytes do best in the longest runs, which are stored as vectors.
+    if stores.stride == Some(1) && !work.filters && wanted > 1 && tiling.adjacent == [4, 1, 1] {
+        tiling.adjacent[0] <<= wanted.ilog2().min(2);
+        return overridden(tiling);
     }
     let spaced = [1, 0].into_iter().filter(|&axis| can_jam[axis] && wanted > 1).map(|axis| {
         let mut spaced = tiling;
@@ -269,6 +274,6 @@ impl Stores {
 
     /// Beyond this many neighbours, a warp's stores would lie too far apart.
     fn widest_run(&self) -> u32 {
-        (16 / self.stride.unwrap_or(4)).clamp(1, 8)
+        (32 / self.stride.unwrap_or(4)).clamp(1, 8)
     }
 }
