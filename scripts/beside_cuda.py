@@ -51,7 +51,7 @@ def main() -> int:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
         ours = time_texfetch(options.program, options.selection, Path(first))
-        peers = {name: re.sub(r"^(exact|cuda)/", "fetch/", name) for name in ours}
+        peers = {name: re.sub(r"^(exact|cuda)/", "fetch/", name) for name in ours if not name.startswith("compile/")}
         theirs = time_cuda(options.peer, f"^({'|'.join(peers.values())})$", Path(second))
         print("| work | texfetch, µs | CUDA, µs | speed | mean difference |\n| --- | ---: | ---: | ---: | ---: |")
         disagreements = []

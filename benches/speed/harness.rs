@@ -49,6 +49,11 @@ impl Harness {
         Ok(Self { criterion, gpu, side })
     }
 
+    /// Work that queues nothing, and that CUDA's peer does not do.
+    pub fn time_on_host(&mut self, name: &str, work: impl Fn(&Device) -> Result<()>) {
+        self.criterion.bench_function(name, |bencher| bencher.iter(|| work(&self.gpu).unwrap()));
+    }
+
     /// `prepare` runs only if the benchmark is selected.
     pub fn time(&mut self, name: &str, prepare: impl Fn(&Device) -> Result<Work>) {
         let (gpu, mut work) = (&self.gpu, None);

@@ -1,6 +1,7 @@
 //! The benchmarks behind `docs/performance.md`. `peer.cu` does the same work on CUDA under the same names, and
 //! `scripts/beside_cuda.py` runs both and checks that their outputs agree.
 
+mod compile;
 mod fetches;
 mod harness;
 mod main_job;
@@ -14,5 +15,6 @@ fn main() -> texfetch::Result<()> {
     main_job::small_work(&mut harness);
     fetches::families(&mut harness);
     fetches::surfaces(&mut harness);
+    compile::front_end(&mut harness);
     Ok(())
 }
