@@ -175,6 +175,20 @@ macro_rules! texels {
 
 texels!(u8 => U8, i8 => I8, u16 => U16, i16 => I16, u32 => U32, i32 => I32, f16 => F16, f32 => F32);
 
+/// The kind and the lanes of `T`, if it holds numbers of 64 bits, which no texel does.
+pub(crate) fn wide_numbers<T: 'static>() -> Option<(ChannelFormatKind, u8)> {
+    fn lanes<T: 'static, N: 'static>() -> Option<u8> {
+        let ids = [TypeId::of::<N>(), TypeId::of::<[N; 2]>(), TypeId::of::<[N; 3]>(), TypeId::of::<[N; 4]>()];
+        (1..).zip(ids).find(|&(_, id)| id == TypeId::of::<T>()).map(|(lanes, _)| lanes)
+    }
+    let kinds = [
+        (ChannelFormatKind::Float, lanes::<T, f64>()),
+        (ChannelFormatKind::Signed, lanes::<T, i64>()),
+        (ChannelFormatKind::Unsigned, lanes::<T, u64>()),
+    ];
+    kinds.into_iter().find_map(|(kind, lanes)| Some((kind, lanes?)))
+}
+
 /// How the bits of a channel are read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[doc(alias = "hipChannelFormatKind", alias = "cudaChannelFormatKind")]

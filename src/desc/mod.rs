@@ -9,6 +9,7 @@ mod texture;
 mod view;
 
 pub use extent::{ArrayShape, Extent, Shape};
+pub(crate) use format::wide_numbers;
 pub use format::{ChannelFormatDesc, ChannelFormatKind, Format, Scalar, Texel};
 pub use image::{AddressingMode, ChannelOrder, ChannelType, ImageDesc, ImageFormat, ImageType, Sampler};
 pub(crate) use layout::{Layout, Strides};

@@ -7,7 +7,7 @@ use bytemuck::Pod;
 use half::f16;
 
 use crate::memory::Span;
-use crate::{Array, Buffer, Format, Image, Pitched, Region, Sampler, Scalar, Surface, Texture};
+use crate::{Array, Buffer, ChannelFormatKind, Format, Image, Pitched, Region, Sampler, Scalar, Surface, Texture};
 
 /// Anything that can be given to a kernel's parameter or a module's variable. These convert to it:
 ///
@@ -222,6 +222,10 @@ impl fmt::Debug for Argument {
         match &self.0 {
             Value::Memory(span) if span.in_array.is_some() => write!(f, "an array of {} bytes", span.bytes()),
             Value::Memory(span) => match span.format {
+                None if let Some((kind, _)) = span.wide => {
+                    let numbers = if kind == ChannelFormatKind::Float { "doubles" } else { "64-bit integers" };
+                    write!(f, "memory of {numbers} that is {} bytes long", span.bytes())
+                }
                 Some(format) => write!(f, "memory of {format} that is {} bytes long", span.bytes()),
                 None => write!(f, "memory that is {} bytes long", span.bytes()),
             },

@@ -20,7 +20,7 @@ impl Image {
             ChannelFormatKind::Unsigned => ("unsigned_integers", color.map(|value| value as u32)),
         };
         (self.device().built_in_kernel(include_str!("../../shaders/kernels/fill.wgsl"), kernel)?)
-            .bind("image", &self.as_3d())
+            .bind("image", self.as_3d())
             .bind("origin", origin)
             .bind("size", size)
             .bind("colour", bits)

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use codespan_reporting::diagnostic::{self, Label};
-use codespan_reporting::files::SimpleFiles;
+use codespan_reporting::files::{self, Files, SimpleFile};
 use codespan_reporting::term;
 
 /// A source file, or a string under a made-up name.
@@ -59,20 +59,85 @@ impl Diagnostic {
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (mut files, mut known) = (SimpleFiles::new(), Vec::<&Arc<SourceFile>>::new());
-        let labels = self.marks.iter().enumerate().map(|(index, Mark { source, span, label })| {
-            let file = known.iter().position(|known| Arc::ptr_eq(known, source)).unwrap_or_else(|| {
-                known.push(source);
-                files.add(&source.name, &source.text)
-            });
+        let mut excerpts = Excerpts::default();
+        let labels = self.marks.iter().enumerate().map(|(index, mark)| {
+            let (file, span) = excerpts.add(mark);
             let style = if index == 0 { Label::primary } else { Label::secondary };
-            style(file, span.clone()).with_message(label)
+            style(file, span).with_message(&mark.label)
         });
         let report = diagnostic::Diagnostic::error()
             .with_message(&self.message)
             .with_labels(labels.collect())
             .with_notes(self.notes.clone());
         let config = term::Config { chars: term::Chars::ascii(), ..Default::default() };
-        f.write_str(term::emit_into_string(&config, &files, &report).map_err(|_| fmt::Error)?.trim_end())
+        f.write_str(term::emit_into_string(&config, &excerpts, &report).map_err(|_| fmt::Error)?.trim_end())
+    }
+}
+
+/// A longer line, such as a generated table, is shown only around its mark.
+const LONGEST_LINE: usize = 400;
+/// The bytes that are then shown on each side of the mark's start.
+const CONTEXT: usize = 60;
+
+#[derive(Default)]
+struct Excerpts<'d>(Vec<Excerpt<'d>>);
+
+/// A whole source, or a part of one of its lines.
+struct Excerpt<'d> {
+    file: SimpleFile<&'d str, &'d str>,
+    /// The lines and the columns before it.
+    skipped: (usize, usize),
+}
+
+impl<'d> Excerpts<'d> {
+    /// The excerpt that shows a mark, and its span there.
+    fn add(&mut self, Mark { source, span, .. }: &'d Mark) -> (usize, Range<usize>) {
+        let text = &*source.text;
+        let start = text[..span.start].rfind('\n').map_or(0, |end| end + 1);
+        let end = text[span.start..].find('\n').map_or(text.len(), |length| span.start + length);
+        let (shown, skipped) = if end - start > LONGEST_LINE {
+            let from = text.floor_char_boundary(span.start.saturating_sub(CONTEXT)).max(start);
+            let skipped = (text[..start].matches('\n').count(), text[start..from].chars().count());
+            (from..text.floor_char_boundary(span.start + CONTEXT).min(end), skipped)
+        } else {
+            (0..text.len(), (0, 0))
+        };
+        let (span, text) = (span.start - shown.start..span.end.min(shown.end) - shown.start, &text[shown]);
+        let known = self.0.iter().position(|known| std::ptr::eq(*known.file.source(), text));
+        let index = known.unwrap_or_else(|| {
+            self.0.push(Excerpt { file: SimpleFile::new(&source.name, text), skipped });
+            self.0.len() - 1
+        });
+        (index, span)
+    }
+}
+
+impl<'a> Files<'a> for Excerpts<'_> {
+    type FileId = usize;
+    type Name = &'a str;
+    type Source = &'a str;
+
+    fn name(&'a self, id: usize) -> Result<&'a str, files::Error> {
+        Ok(self.0[id].file.name())
+    }
+
+    fn source(&'a self, id: usize) -> Result<&'a str, files::Error> {
+        Ok(self.0[id].file.source())
+    }
+
+    fn line_index(&'a self, id: usize, byte: usize) -> Result<usize, files::Error> {
+        self.0[id].file.line_index((), byte)
+    }
+
+    fn line_range(&'a self, id: usize, line: usize) -> Result<Range<usize>, files::Error> {
+        self.0[id].file.line_range((), line)
+    }
+
+    fn line_number(&'a self, id: usize, line: usize) -> Result<usize, files::Error> {
+        Ok(self.0[id].skipped.0 + line + 1)
+    }
+
+    fn column_number(&'a self, id: usize, line: usize, byte: usize) -> Result<usize, files::Error> {
+        Ok(self.0[id].skipped.1 + self.0[id].file.column_number((), line, byte)?)
     }
 }

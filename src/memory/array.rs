@@ -64,6 +64,7 @@ impl ArrayMemory {
             size,
             element_bytes: self.format.bytes().into(),
             format: Some(self.format),
+            wide: None,
             in_array: Some(InArray { level, corner: [0; 3], level_size: size }),
         };
         Array { region: Region::new(span), memory: self.clone(), level }

@@ -7,7 +7,7 @@ use bytemuck::Pod;
 
 use super::host::zeroed;
 use super::{PendingRead, Span};
-use crate::desc::Strides;
+use crate::desc::{Strides, wide_numbers};
 use crate::error::{aligned, at_most};
 use crate::{Device, Error, Extent, Format, Result};
 
@@ -175,7 +175,7 @@ impl<T: Pod> Region<T> {
             return Err(Error::ZeroSizedElement);
         }
         aligned("the length of a row", span.size[0], element_bytes)?;
-        Ok(Self::new(Span { element_bytes, format: Format::of::<T>(), ..span }))
+        Ok(Self::new(Span { element_bytes, format: Format::of::<T>(), wide: wide_numbers::<T>(), ..span }))
     }
 }
 

@@ -8,7 +8,7 @@ use super::{Allocation, Intent};
 use crate::desc::Strides;
 use crate::device::Stream;
 use crate::error::{at_most, within};
-use crate::{Device, Error, Format, Result};
+use crate::{ChannelFormatKind, Device, Error, Format, Result};
 
 /// The largest element that a fill repeats.
 const LARGEST_PATTERN: u64 = 4096;
@@ -22,6 +22,8 @@ pub(crate) struct Span {
     pub element_bytes: u64,
     /// `None` for elements that are no texels.
     pub format: Option<Format>,
+    /// For elements of 64-bit numbers, their kind and their lanes.
+    pub wide: Option<(ChannelFormatKind, u8)>,
     /// For a part of an array.
     pub in_array: Option<InArray>,
 }
@@ -35,6 +37,12 @@ pub(crate) struct InArray {
 }
 
 impl Span {
+    /// The kind, the bytes and the lanes of the numbers that its elements are, if they are.
+    pub fn numbers(&self) -> Option<(ChannelFormatKind, u32, u8)> {
+        let of_texels = self.format.map(|format| (format.scalar.kind(), format.scalar.bytes(), format.channels as u8));
+        of_texels.or(self.wide.map(|(kind, lanes)| (kind, 8, lanes)))
+    }
+
     /// New, zeroed bytes in one row.
     pub fn allocate(device: &Device, bytes: u128) -> Result<Self> {
         Ok(Self::whole(Allocation::new(device, bytes, None)?))
@@ -47,6 +55,7 @@ impl Span {
             strides: Strides::packed(size, 1),
             size,
             element_bytes: 1,
+            wide: None,
             format: Some(Format::raw(1)),
             in_array: None,
         }

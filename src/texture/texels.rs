@@ -45,6 +45,7 @@ impl Texels {
         let size = [u64::from(sizes[0]) * u64::from(format.bytes()), sizes[1].into(), sizes[2].into()];
         let span = Span {
             element_bytes: format.bytes().into(),
+            wide: None,
             format: Some(format),
             ..memory.strided(size, pitches[0], pitches[1])?
         };

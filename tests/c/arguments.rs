@@ -246,3 +246,23 @@ fn buffers_of_doubles_longs_and_halves_deduce_their_type() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn integers_that_are_used_as_pointers_and_handles_take_those() -> Result<()> {
+    let text = "__global__ void k(CUdeviceptr out, unsigned long long texture, size_t offset) {
+        *(float*)(out + offset) = tex1D<float>(texture, 1.5f);
+    }";
+    for gpu in devices() {
+        let rest = [row_texture(gpu, &[3.0, 7.0])?.into(), 4.into()];
+        assert_eq!(output::<f32>(gpu, &kernel(gpu, text)?, 2, &rest)?, [0.0, 7.0]);
+    }
+    Ok(())
+}
+
+#[test]
+fn doubles_are_not_taken_for_floats() -> Result<()> {
+    let gpu = &devices()[0];
+    let kernel = kernel(gpu, "__global__ void k(float* out) { *out = 1; }")?;
+    assert_refused(output::<f64>(gpu, &kernel, 1, &[]), &["float*", "doubles"]);
+    Ok(())
+}

@@ -1,6 +1,7 @@
 //! The preprocessor, declarations, overloads and templates, by the rules of C++17.
 
 use crate::facts::{hold, hold_in};
+use crate::{assert_refused, devices, kernel};
 
 #[test]
 fn the_preprocessor_is_cs() {
@@ -196,6 +197,9 @@ fn integer_types_of_one_size_are_distinct() {
         __device__ int sign(unsigned char) { return 3; }",
         "
         which(1l) == 1 && which(1ll) == 2 && which(n + 1ll) == 2
+        which(1l + 1ll) == 2 && which(int64_t(n)) == 1 && which(llrintf(x)) == 2 && which(min(1ll, n + 1ll)) == 2
+        which(make_longlong2(n, n).x) == 2 && which(LLONG_MAX) == 2 && sign(make_char2(n, n).x) == 2
+        max(1ll << 40, (long long)n) == 1ll << 40 && abs(-(1ll << 40) * n) == 1ll << 40 && sqrt(4ll * n) == 2
         sign('a') == 1 && sign((signed char)n) == 2 && sign((unsigned char)n) == 3
         ",
     );
@@ -213,4 +217,19 @@ fn a_named_constant_is_a_const_lvalue() {
         const int known = 1; => bound(known) == 2
         ",
     );
+}
+
+#[test]
+fn an_inline_namespace_can_be_named() {
+    hold(
+        "namespace lib { inline namespace v2 { struct S { int a; }; } namespace v2 { constexpr int b = 2; } }",
+        "lib::v2::S{n}.a == 1 && lib::S{n}.a == 1 && lib::b == 2 && lib::v2::b == 2",
+    );
+}
+
+#[test]
+fn a_plainly_ambiguous_call_is_refused() {
+    let text = "__device__ int f(long) { return 1; } __device__ int f(float) { return 2; }
+        __global__ void k(int* p) { *p = f(*p); }";
+    assert_refused(kernel(&devices()[0], text), &["`f` with (int) is ambiguous", "so does this"]);
 }

@@ -111,3 +111,33 @@ fn curand_subsequences_have_their_distributions() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn the_compilers_own_names_for_library_functions() {
+    hold(
+        "",
+        "
+        __builtin_fabsf(-x) == 1 && __builtin_sqrt(4.0 * x) == 2 && __builtin_isnan(__builtin_nanf(\"\"))
+        __builtin_inff() > FLT_MAX && __builtin_huge_val() > DBL_MAX && __finitef(x) && !__isnanf(x)
+        __builtin_popcountll(~0ull * n) == 64 && __builtin_clzll(n) == 63 && __builtin_ctzll((long)n << 40) == 40
+        __builtin_bswap32(0x11223344 * n) == 0x44332211
+        int bits; __builtin_memcpy(&bits, &x, 4); => bits == 0x3f800000
+        ",
+    );
+}
+
+#[test]
+fn small_algorithms_and_traits_of_enums() {
+    hold(
+        "#include <algorithm>
+        enum class Mode : short { first };",
+        "
+        std::min({3, n, 2}) == 1 && std::max({x, 4.0f, 2.0f}) == 4 && std::minmax(2, n).second == 2
+        int a[3], b[3]; std::fill(std::begin(a), std::end(a), n); std::copy(a, a + 3, b); => b[2] == 1 && std::size(b) == 3
+        int a = n; => std::exchange(a, 5) == 1 && a == 5
+        std::is_enum_v<Mode> && !std::is_enum_v<int> && sizeof(std::underlying_type_t<Mode>) == 2
+        std::is_integral_v<long long> && std::is_signed_v<int8_t> && std::numeric_limits<long long>::digits == 63
+        (std::is_same_v<std::make_unsigned_t<long long>, unsigned long long>) && !(std::is_same_v<long, long long>)
+        ",
+    );
+}

@@ -108,6 +108,11 @@ fn code_far_larger_than_usual_still_runs() -> Result<()> {
             "*p = f200();".into(),
             200,
         ),
+        (
+            "constexpr int f() { int s = 0; for (int i = 0; i < 4096; ++i) s += i & 1; return s; }".into(),
+            "char a[f()]; *p = sizeof(a);".into(),
+            2048,
+        ),
         (format!("const short table[] = {{{}9}};", "1, 2, ".repeat(5000)), "*p = table[*p + 10000];".into(), 9),
     ];
     for gpu in devices() {
@@ -140,5 +145,7 @@ fn no_source_with_a_word_left_out_makes_the_compiler_panic() {
 fn an_error_shows_only_a_part_of_a_very_long_line() {
     let text = with_body("", &format!("int a[] = {{{}unknown}};", "1, ".repeat(5000)));
     let message = kernel(&devices()[0], &text).unwrap_err().to_string();
-    assert!(message.contains("unknown") && message.len() < 4000, "the message has {} bytes", message.len());
+    let place = format!("test.cu:2:{}", text.find("unknown").unwrap());
+    assert!(message.contains("1, unknown}") && message.contains(&place), "{message:.1000}");
+    assert!(message.len() < 4000, "the message has {} bytes", message.len());
 }

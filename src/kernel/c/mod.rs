@@ -25,12 +25,16 @@ use crate::lang::variant::{Shape, Target, Variant};
 use crate::{ChannelFormatKind, Device, Error, Result, Source};
 
 type Few<T> = SmallVec<[T; 6]>;
+/// A kernel's name, and the types of a launch's arguments if those must tell which is meant.
+type Request = (String, Option<Vec<Hint>>);
+/// The words that bound a kernel's loops, with their values.
+type Bounds = SmallVec<[(Uniform, i32); 2]>;
 
 pub(super) struct CModule {
     device: Device,
     pub unit: Unit,
     pub kernel_names: Vec<String>,
-    kernels: Cache<(String, Option<Vec<Hint>>), Option<Arc<CKernel>>>,
+    kernels: Cache<Request, Option<Arc<CKernel>>>,
     described: Cache<String, Arc<c::Variable>>,
     /// By the token of each variable's name.
     variables: Mutex<FxHashMap<u32, State>>,
@@ -44,7 +48,7 @@ pub(super) struct CKernel {
     needs_blocks: bool,
     /// The words that bound its loops, once an optimised launch has asked, and the values that it has been compiled for.
     loop_words: OnceLock<Vec<Uniform>>,
-    known_bounds: Mutex<Vec<SmallVec<[(Uniform, i32); 2]>>>,
+    known_bounds: Mutex<Vec<Bounds>>,
     variants: Cache<Shape, Arc<Compiled>>,
 }
 
@@ -132,12 +136,12 @@ fn hint(argument: &Argument) -> Hint {
         Number::Real { bytes, .. } => Basic::of_number(true, true, bytes.into()),
     };
     match &argument.0 {
-        Value::Memory(span) => {
-            Hint::Memory(span.format.filter(|format| format.scalar != crate::Scalar::F16).map(|format| {
-                let is_signed = format.scalar.kind() != ChannelFormatKind::Unsigned;
-                (Basic::of_number(format.scalar.is_float(), is_signed, format.scalar.bytes()), format.channels as u8)
-            }))
-        }
+        Value::Memory(span) => match span.numbers() {
+            Some((ChannelFormatKind::Float, 2, lanes)) => Hint::Halves(lanes),
+            numbers => Hint::Memory(numbers.map(|(kind, bytes, lanes)| {
+                (Basic::of_number(kind == ChannelFormatKind::Float, kind != ChannelFormatKind::Unsigned, bytes), lanes)
+            })),
+        },
         Value::Texture(_) => Hint::Texture,
         Value::Surface(_) => Hint::Surface,
         _ => {

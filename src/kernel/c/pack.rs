@@ -12,7 +12,7 @@ use crate::kernel::argument::{Argument, Number, Value};
 use crate::kernel::module::position;
 use crate::lang::ir::{DataKind, DataType};
 use crate::memory::Span;
-use crate::{Error, Result};
+use crate::{ChannelFormatKind, Error, Result};
 
 /// The most pointers and handles in a list. Each one that a kernel can reach takes a binding.
 const MOST_LISTED: u64 = 4096;
@@ -28,6 +28,7 @@ pub(super) struct Packed {
 
 /// What a pointer or a handle is given.
 #[derive(Clone)]
+#[expect(clippy::large_enum_variant, reason = "nearly all are arguments, and a box would cost each launch")]
 pub(super) enum Held {
     Argument(Argument),
     /// The elements that it points to, and their number.
@@ -251,13 +252,13 @@ fn fits_handle(kind: &DataKind, value: &Value) -> bool {
 
 /// Bytes and structs go with anything. Other numbers must not be taken for floats that they are not, or the reverse.
 fn suits(span: &Span, pointee: &DataType) -> bool {
-    match (&pointee.kind, span.format.filter(|format| format.scalar.bytes() > 1)) {
+    match (&pointee.kind, span.numbers().filter(|&(_, bytes, _)| bytes > 1)) {
         (DataKind::Array { element, .. }, _) => suits(span, element),
-        (DataKind::Real, Some(format)) => {
-            format.scalar.bytes() == pointee.bytes && (format.scalar.is_float() || pointee.bytes == 2)
+        (DataKind::Real, Some((kind, bytes, _))) => {
+            bytes == pointee.bytes && (kind == ChannelFormatKind::Float || bytes == 2)
         }
-        (DataKind::Signed | DataKind::Unsigned, Some(format)) => {
-            pointee.bytes == 1 || format.scalar != crate::Scalar::F32
+        (DataKind::Signed | DataKind::Unsigned, Some((kind, bytes, _))) => {
+            pointee.bytes == 1 || kind != ChannelFormatKind::Float || bytes == 2
         }
         _ => true,
     }

@@ -60,6 +60,8 @@ pub(crate) enum Hint {
     /// With its number of lanes.
     Number(Basic, u8),
     Memory(Option<(Basic, u8)>),
+    /// Memory of halves, with their number of lanes.
+    Halves(u8),
     Texture,
     Surface,
     Other,

@@ -108,28 +108,34 @@ impl<'u> Cursor<'u> {
         At { tokens: self.tokens, index: self.at }
     }
 
+    #[inline]
     pub fn token(&self, ahead: u32) -> Option<&'u Token> {
         (self.at + ahead < self.end).then(|| &self.tokens.list[(self.at + ahead) as usize])
     }
 
+    #[inline]
     pub fn kind(&self) -> TokenKind {
         self.token(0).map_or(TokenKind::End, |token| token.kind)
     }
 
+    #[inline]
     pub fn peek(&self) -> &'u str {
         self.peek_ahead(0)
     }
 
+    #[inline]
     pub fn peek_ahead(&self, ahead: u32) -> &'u str {
         self.token(ahead).map_or("", |token| &self.tokens.text[token.text.start as usize..token.text.end as usize])
     }
 
+    #[inline]
     pub fn advance(&mut self) -> &'u str {
         let text = self.peek();
         self.at += u32::from(!self.is_empty());
         text
     }
 
+    #[inline]
     pub fn eat(&mut self, text: &str) -> bool {
         let found = self.peek() == text;
         self.at += u32::from(found);

@@ -133,7 +133,7 @@ fn check_limits(name: &str, code: &Code, target: Target<'_>) -> Result<()> {
         target.limits.max_compute_workgroup_storage_size,
     )?;
     at_most(
-        format_args!("the local arrays in bytes of a thread of `{name}`"),
+        format_args!("the size in bytes of a thread's local arrays in `{name}`"),
         bytes(|object| object.is_private()),
         MOST_PRIVATE_BYTES,
     )?;

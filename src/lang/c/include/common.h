@@ -36,9 +36,9 @@ typedef unsigned char uchar;
 
 // OpenCL C has none of these, so its programs may use the names for constants of their own.
 #ifndef __tf_opencl
-#define LLONG_MIN LONG_MIN
-#define LLONG_MAX LONG_MAX
-#define ULLONG_MAX ULONG_MAX
+#define LLONG_MIN (-9223372036854775807ll - 1)
+#define LLONG_MAX 9223372036854775807ll
+#define ULLONG_MAX 18446744073709551615ull
 #define INT8_MIN SCHAR_MIN
 #define INT8_MAX SCHAR_MAX
 #define UINT8_MAX UCHAR_MAX

@@ -50,6 +50,9 @@ typedef unsigned long u_long;
 typedef float float_t;
 typedef double double_t;
 
+typedef unsigned long long CUdeviceptr;
+typedef void* hipDeviceptr_t;
+
 constexpr int warpSize = 32;
 
 struct dim3 {
@@ -72,8 +75,8 @@ __tf_makers(int, int)
 __tf_makers(uint, unsigned)
 __tf_makers(long, long)
 __tf_makers(ulong, unsigned long)
-__tf_makers(longlong, long)
-__tf_makers(ulonglong, unsigned long)
+__tf_makers(longlong, long long)
+__tf_makers(ulonglong, unsigned long long)
 __tf_makers(float, float)
 __tf_makers(double, double)
 #undef __tf_makers
@@ -137,6 +140,17 @@ int __builtin_popcount(unsigned bits) { return __tf_count_ones(bits); }
 int __builtin_clz(unsigned bits) { return __tf_leading_zeros(bits); }
 int __builtin_ctz(unsigned bits) { return __tf_leading_zeros(__tf_reverse_bits(bits)); }
 int __builtin_ffs(int bits) { return bits == 0 ? 0 : __builtin_ctz(bits) + 1; }
+int __builtin_popcountll(size_t bits) { return __popcll(bits); }
+int __builtin_clzll(size_t bits) { return __clzll(bits); }
+int __builtin_ctzll(size_t bits) { return __clzll(__brevll(bits)); }
+int __builtin_ffsll(long bits) { return __ffsll(bits); }
+unsigned __builtin_bswap32(unsigned bits) { return __byte_perm(bits, 0, 0x0123); }
+float __builtin_inff() { return INFINITY; }
+float __builtin_huge_valf() { return INFINITY; }
+double __builtin_inf() { return HUGE_VAL; }
+double __builtin_huge_val() { return HUGE_VAL; }
+template <class T> T __builtin_nontemporal_load(const T* address) { return *address; }
+template <class T> void __builtin_nontemporal_store(__tf::converted<T> value, T* address) { *address = value; }
 template <class T> constexpr T __builtin_expect(T value, long) { return value; }
 void* __builtin_assume_aligned(const void* address, size_t, size_t = 0) { return (void*)address; }
 
@@ -150,5 +164,14 @@ typedef decltype(nullptr) nullptr_t;
 
 template <class T> constexpr T min(T a, T b) { return b < a ? b : a; }
 template <class T> constexpr T max(T a, T b) { return a < b ? b : a; }
+
+#define __tf_of_list(name) \
+    template <class T, size_t N> constexpr T name(const T (&list)[N]) { \
+        T best = list[0]; \
+        for (unsigned i = 1; i < N; ++i) best = name<T>(best, list[i]); \
+        return best; \
+    }
+__tf_of_list(min) __tf_of_list(max)
+#undef __tf_of_list
 
 }

@@ -149,7 +149,7 @@ float nanf(const char*) { return NAN; }
     T prefix##min(T a, T b) { return __tf_min(a, b); } \
     T prefix##max(T a, T b) { return __tf_max(a, b); }
 EXTREMES(int, ) EXTREMES(unsigned, ) EXTREMES(long, ) EXTREMES(size_t, ) EXTREMES(float, ) EXTREMES(double, )
-EXTREMES(unsigned, u) EXTREMES(long, ll) EXTREMES(size_t, ull)
+EXTREMES(unsigned, u) EXTREMES(long long, ll) EXTREMES(unsigned long long, ull)
 #undef EXTREMES
 template <class A, class B, class T = __tf_number<A, B>> T min(A a, B b) { return __tf_min(T(a), T(b)); }
 template <class A, class B, class T = __tf_number<A, B>> T max(A a, B b) { return __tf_max(T(a), T(b)); }
@@ -158,7 +158,12 @@ template <class A, class T = __tf_number<A>> T abs(A x) { return T(x) < 0 ? -T(x
 float abs(float x) { return __tf_abs(x); }
 double abs(double x) { return __tf_abs(x); }
 long labs(long x) { return x < 0 ? -x : x; }
-long llabs(long x) { return x < 0 ? -x : x; }
+long long llabs(long long x) { return x < 0 ? -x : x; }
+
+int __isnanf(float x) { return isnan(x); }
+int __isinff(float x) { return isinf(x); }
+int __finitef(float x) { return isfinite(x); }
+int __signbitf(float x) { return signbit(x); }
 
 float fdividef(float a, float b) { return a / b; }
 float __fdividef(float a, float b) { return __tf_fast_divide(a, b); }
@@ -191,7 +196,7 @@ float __frsqrt_rn(float x) { return 1 / __tf_sqrt(double(x)); }
 #define DIRECTED(suffix, mode) \
     ARITHMETIC(float, __f, __fmaf, suffix, mode) ARITHMETIC(double, __d, __fma, suffix, mode) \
     TO_WHOLE(int, int, suffix, mode) TO_WHOLE(unsigned, uint, suffix, mode) \
-    TO_WHOLE(long, ll, suffix, mode) TO_WHOLE(size_t, ull, suffix, mode) \
+    TO_WHOLE(long long, ll, suffix, mode) TO_WHOLE(unsigned long long, ull, suffix, mode) \
     TO_REAL(int, __int, float, suffix, mode) TO_REAL(unsigned, __uint, float, suffix, mode) \
     TO_REAL(long, __ll, float, suffix, mode) TO_REAL(size_t, __ull, float, suffix, mode) \
     TO_REAL(long, __ll, double, suffix, mode) TO_REAL(size_t, __ull, double, suffix, mode) \
@@ -208,7 +213,7 @@ int __float_as_int(float x) { return __tf_bit_cast<int>(x); }
 unsigned __float_as_uint(float x) { return __tf_bit_cast<unsigned>(x); }
 float __int_as_float(int x) { return __tf_bit_cast<float>(x); }
 float __uint_as_float(unsigned x) { return __tf_bit_cast<float>(x); }
-long __double_as_longlong(double x) { return __tf_bit_cast<long>(x); }
+long long __double_as_longlong(double x) { return __tf_bit_cast<long>(x); }
 double __longlong_as_double(long x) { return __tf_bit_cast<double>(x); }
 int __double2loint(double x) { return __tf_bit_cast<int2>(x).x; }
 int __double2hiint(double x) { return __tf_bit_cast<int2>(x).y; }
@@ -218,8 +223,8 @@ unsigned __umul24(unsigned a, unsigned b) { return (a & 0xffffff) * (b & 0xfffff
 int __mul24(int a, int b) { return unsigned(a << 8 >> 8) * (b << 8 >> 8); }
 unsigned __umulhi(unsigned a, unsigned b) { return __tf_math::high_product(a, b); }
 int __mulhi(int a, int b) { return long(a) * b >> 32; }
-size_t __umul64hi(size_t a, size_t b) { return __tf_math::high_product(a, b); }
-long __mul64hi(long a, long b) { return __umul64hi(a, b) - (a >> 63 & b) - (b >> 63 & a); }
+unsigned long long __umul64hi(size_t a, size_t b) { return __tf_math::high_product(a, b); }
+long long __mul64hi(long a, long b) { return __umul64hi(a, b) - (a >> 63 & b) - (b >> 63 & a); }
 int __clz(int x) { return __tf_leading_zeros(unsigned(x)); }
 int __clzll(long x) { return x >> 32 ? __clz(x >> 32) : 32 + __clz(x); }
 int __ffs(int x) { return 32 - __clz(x & -unsigned(x)); }
@@ -227,7 +232,7 @@ int __ffsll(long x) { return 64 - __clzll(x & -size_t(x)); }
 int __popc(unsigned x) { return __tf_count_ones(x); }
 int __popcll(size_t x) { return __popc(x) + __popc(x >> 32); }
 unsigned __brev(unsigned x) { return __tf_reverse_bits(x); }
-size_t __brevll(size_t x) { return size_t(__brev(x)) << 32 | __brev(x >> 32); }
+unsigned long long __brevll(size_t x) { return size_t(__brev(x)) << 32 | __brev(x >> 32); }
 unsigned __sad(int a, int b, unsigned sum) { return sum + __tf_max(a, b) - __tf_min(a, b); }
 unsigned __usad(unsigned a, unsigned b, unsigned sum) { return sum + __tf_max(a, b) - __tf_min(a, b); }
 int __hadd(int a, int b) { return (a & b) + ((a ^ b) >> 1); }

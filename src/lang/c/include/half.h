@@ -69,8 +69,8 @@ __half __double2half(double x) { return __half(x); }
     __tf_to_half(__ull2half_##suffix, unsigned long, rounding) \
     int __half2int_##suffix(__half a) { return (int)whole(__half2float(a)); } \
     unsigned __half2uint_##suffix(__half a) { return (unsigned)whole(__half2float(a)); } \
-    long __half2ll_##suffix(__half a) { return (long)whole(__half2float(a)); } \
-    unsigned long __half2ull_##suffix(__half a) { return (unsigned long)whole(__half2float(a)); } \
+    long long __half2ll_##suffix(__half a) { return (long)whole(__half2float(a)); } \
+    unsigned long long __half2ull_##suffix(__half a) { return (unsigned long)whole(__half2float(a)); } \
     short __half2short_##suffix(__half a) { return __tf_min(__tf_max(__half2int_##suffix(a), -32768), 32767); } \
     unsigned short __half2ushort_##suffix(__half a) { return __tf_min(__half2uint_##suffix(a), 65535u); }
 __tf_conversions(rn, 1, __tf_rint)

@@ -39,9 +39,12 @@ template <class T, size_t N> struct decay<T[N]> { typedef T* type; };
 __tf_transformation(make_signed, T)
 __tf_transformation(make_unsigned, T)
 #define __tf_signs(T) \
-    template <> struct make_signed<unsigned T> { typedef T type; }; \
-    template <> struct make_unsigned<T> { typedef unsigned T type; };
-__tf_signs(char) __tf_signs(short) __tf_signs(int) __tf_signs(long)
+    template <> struct make_signed<unsigned T> { typedef signed T type; }; \
+    template <> struct make_unsigned<signed T> { typedef unsigned T type; };
+__tf_signs(char) __tf_signs(short) __tf_signs(int) __tf_signs(long) __tf_signs(long long)
+template <> struct make_signed<char> { typedef signed char type; };
+template <> struct make_unsigned<char> { typedef unsigned char type; };
+__tf_transformation(underlying_type, decltype(__tf_underlying((remove_reference_t<T>*)0)))
 #undef __tf_transformation
 #undef __tf_strips
 #undef __tf_signs
@@ -64,9 +67,11 @@ __tf_predicate(is_const, is_same<T, const remove_reference_t<T>>::value)
 __tf_predicate(is_reference, !is_same<T, remove_reference_t<T>>::value)
 __tf_predicate(is_pointer, !is_same<T, remove_pointer_t<T>>::value)
 __tf_predicate(is_floating_point, __tf_is(float) || __tf_is(double))
-__tf_predicate(is_unsigned,
-    __tf_is(bool) || __tf_is(unsigned char) || __tf_is(unsigned short) || __tf_is(unsigned) || __tf_is(unsigned long))
-__tf_predicate(is_integral, is_unsigned<T>::value || __tf_is(char) || __tf_is(short) || __tf_is(int) || __tf_is(long))
+__tf_predicate(is_unsigned, __tf_is(bool) || __tf_is(unsigned char) || __tf_is(unsigned short) || __tf_is(unsigned)
+    || __tf_is(unsigned long) || __tf_is(unsigned long long))
+__tf_predicate(is_integral, is_unsigned<T>::value || __tf_is(char) || __tf_is(signed char) || __tf_is(short)
+    || __tf_is(int) || __tf_is(long) || __tf_is(long long))
+__tf_predicate(is_enum, !is_reference<T>::value && !is_void<underlying_type_t<T>>::value)
 __tf_predicate(is_arithmetic, is_integral<T>::value || is_floating_point<T>::value)
 __tf_predicate(is_signed, is_arithmetic<T>::value && !is_unsigned<T>::value)
 #undef __tf_predicate
@@ -103,6 +108,7 @@ template <class T> struct numeric_limits<const T> : numeric_limits<T> {};
     };
 __tf_integer_limits(bool, 1, 0, 1)
 __tf_integer_limits(char, 7, SCHAR_MIN, SCHAR_MAX)
+__tf_integer_limits(signed char, 7, SCHAR_MIN, SCHAR_MAX)
 __tf_integer_limits(unsigned char, 8, 0, UCHAR_MAX)
 __tf_integer_limits(short, 15, SHRT_MIN, SHRT_MAX)
 __tf_integer_limits(unsigned short, 16, 0, USHRT_MAX)
@@ -110,6 +116,8 @@ __tf_integer_limits(int, 31, INT_MIN, INT_MAX)
 __tf_integer_limits(unsigned, 32, 0, UINT_MAX)
 __tf_integer_limits(long, 63, LONG_MIN, LONG_MAX)
 __tf_integer_limits(unsigned long, 64, 0, ULONG_MAX)
+__tf_integer_limits(long long, 63, LLONG_MIN, LLONG_MAX)
+__tf_integer_limits(unsigned long long, 64, 0, ULLONG_MAX)
 __tf_float_limits(float, FLT)
 __tf_float_limits(double, DBL)
 #undef __tf_integer_limits
@@ -122,6 +130,25 @@ template <class T> constexpr void swap(T& a, T& b) {
     T first = a;
     a = b;
     b = first;
+}
+
+template <class T, class U> constexpr T exchange(T& place, U value) {
+    T old = place;
+    place = value;
+    return old;
+}
+
+template <class T, size_t N> constexpr size_t size(const T (&)[N]) { return N; }
+template <class T, size_t N> constexpr T* begin(T (&array)[N]) { return array; }
+template <class T, size_t N> constexpr T* end(T (&array)[N]) { return array + N; }
+
+template <class T, class U> constexpr void fill(T* first, T* last, const U& value) {
+    for (ptrdiff_t i = 0; i < last - first; ++i) first[i] = value;
+}
+
+template <class T, class U> constexpr U* copy(const T* first, const T* last, U* to) {
+    for (ptrdiff_t i = 0; i < last - first; ++i) to[i] = first[i];
+    return to + (last - first);
 }
 
 template <class T> constexpr T clamp(T value, T low, T high) { return value < low ? low : high < value ? high : value; }
@@ -143,6 +170,8 @@ template <class A, class B> struct pair {
 
 template <class A, class B> constexpr pair<A, B> make_pair(A first, B second) { return pair<A, B>(first, second); }
 
+template <class T> constexpr pair<T, T> minmax(T a, T b) { return b < a ? pair<T, T>(b, a) : pair<T, T>(a, b); }
+
 template <class T, size_t N> struct array {
     typedef T value_type;
     T __tf_elements[N];
@@ -150,6 +179,8 @@ template <class T, size_t N> struct array {
     constexpr bool empty() const { return false; }
     constexpr T& operator[](size_t i) { return __tf_elements[i]; }
     constexpr const T& operator[](size_t i) const { return __tf_elements[i]; }
+    constexpr T& at(size_t i) { return __tf_elements[i]; }
+    constexpr const T& at(size_t i) const { return __tf_elements[i]; }
     constexpr T& front() { return __tf_elements[0]; }
     constexpr const T& front() const { return __tf_elements[0]; }
     constexpr T& back() { return __tf_elements[N - 1]; }

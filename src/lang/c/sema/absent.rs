@@ -5,7 +5,7 @@ use crate::lang::Diagnostic;
 use crate::lang::c::syntax::Segment;
 
 /// Each feature, with its names. A `*` stands for any ending.
-const CUDA: [(&str, &str); 12] = [
+const CUDA: [(&str, &str); 15] = [
     ("the GPU's clock", "clock clock64 wall_clock64"),
     ("allocating memory in a kernel", "malloc free alloca"),
     ("tensor cores", "nvcuda wmma rocwmma"),
@@ -15,6 +15,9 @@ const CUDA: [(&str, &str); 12] = [
     ("groups of several blocks", "this_cluster cluster_group this_multi_grid multi_grid_group"),
     ("generators other than XORWOW", "curandStateM* curandStateP* curandStateS* curandDirectionVectors* hiprandState*"),
     ("draws other than uniform, normal and log-normal ones", "curand_poisson* curand_discrete* hiprand_poisson*"),
+    ("Bessel functions", "j0 j0f j1 j1f jn jnf y0 y0f y1 y1f yn ynf cyl_bessel_*"),
+    ("asking for a pointer's address space", "__isGlobal __isShared __isConstant __isLocal __cvta_*"),
+    ("the extensions of AMD's compiler", "_Float16 __builtin_amdgcn_* __ockl_* __ocml_*"),
     ("libcu++", "cuda"),
     ("Thrust and CUB", "thrust cub hipcub rocprim"),
     (
@@ -25,7 +28,11 @@ const CUDA: [(&str, &str); 12] = [
 
 const OPENCL: [(&str, &str); 2] = [
     ("vectors of halves, of `cl_khr_fp16`", "half2 half3 half4 half8 half16 convert_half* read_imageh write_imageh"),
-    ("OpenCL C 2.0", "work_group_* sub_group_* get_sub_group_* atomic_fetch_* atomic_int atomic_uint enqueue_kernel"),
+    (
+        "OpenCL C 2.0",
+        "work_group_* sub_group_* get_sub_group_* atomic_fetch_* atomic_int atomic_uint enqueue_kernel \
+        get_global_linear_id get_local_linear_id",
+    ),
 ];
 
 /// The names that the runtime's header does not bring, by the header that does.

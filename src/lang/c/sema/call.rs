@@ -86,11 +86,16 @@ impl<'u> Sema<'u> {
         let last = name.segments.last().expect("a name has a segment");
         let (given, operands) = (self.given_arguments(name)?, self.operands(arguments)?);
         self.arrive(at);
+        // GCC and clang know the C library under a second name.
+        let found = match (found, last.text.strip_prefix("__builtin_")) {
+            (None, Some(plain)) => self.find_in(ScopeId::GLOBAL, plain, Want::Anything)?,
+            (found, _) => found,
+        };
         let is_member =
             matches!(&found, Some(Entity::Functions(functions)) if self.scope_at(functions[0].scope).record.is_some());
         let searched = if name.segments.len() == 1 && !name.is_global && !is_member { &operands[..] } else { &[] };
         let functions = self.with_associated(found, last.text, searched, at)?;
-        let this = self.this(at).ok();
+        let this = self.frames.last().and_then(|frame| frame.this.clone());
         let call = Call { template_arguments: given.as_deref(), this: this.as_ref(), ..Call::new(at, &operands) };
         // A prototype of `printf` is the host's.
         if functions.iter().all(|&declared| self.is_host_only(declared) || last.text == "printf")
@@ -154,6 +159,13 @@ impl<'u> Sema<'u> {
             self.is_opencl() && self.at(functions[0].entry.at).is_built_in() && !call.at.is_built_in();
         match self.choose(functions, call) {
             Ok(callee) => {
+                if let Some(rival) = self.rival(functions, &callee, call) {
+                    let (name, operands) = (callee.name, self.spell_operands(call.operands));
+                    let error = call.at.error(format!("the call of `{name}` with ({operands}) is ambiguous"));
+                    return Err(error
+                        .with_mark(callee.at.mark("this one fits"))
+                        .with_mark(rival.mark("and so does this")));
+                }
                 let (this, operands) = call.split(callee.owner.is_some());
                 let result = self.invoke(&callee, this, operands, call.at)?;
                 let is_relational = is_opencl_built_in && result.ty.number() == Some(Basic::Bool);

@@ -10,6 +10,8 @@ use crate::lang::ir::{Label, Op, Value};
 
 /// From here on, the arms of an `else if` chain stand side by side, and not inside each other.
 const NESTED_ARMS: u32 = 6;
+/// The most expressions and statements of a loop that is run when compiling, in all of its turns.
+const MOST_LOOP_WORK: u32 = 300_000;
 
 impl<'u> Sema<'u> {
     /// `is_last` says that the function ends with them. Gives the value of the last, if it is an expression.
@@ -147,8 +149,11 @@ impl<'u> Sema<'u> {
     /// A loop of which `turn` builds one turn, and returns its condition. In a constant expression the turns are built
     /// one after the other, for as long as that is known.
     fn turns(&mut self, at: At<'u>, mut turn: impl FnMut(&mut Self, Label) -> Result<Value>) -> Result<()> {
-        let (whole, end) = (self.b.open(), self.b.label());
+        let (whole, end, start) = (self.b.open(), self.b.label(), self.work);
         while self.runs_loops && self.b.is_reachable() {
+            if self.work - start > MOST_LOOP_WORK {
+                return Err(at.error(format!("this loop is run when compiling, and takes over {MOST_LOOP_WORK} steps")));
+            }
             let holds = self.nested(at, |this| this.in_new_scope(|this| turn(this, end)))?;
             if self.b.nodes.constant(holds).is_none() {
                 break;

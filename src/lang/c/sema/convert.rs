@@ -147,7 +147,7 @@ impl<'u> Sema<'u> {
             (Some(_), _, Kind::Handle(HandleKind::Sampler)) => self.sampler(value, at)?,
             (Some(from), ..) if to.is_address() && !from.is_real() => {
                 let address = self.convert_number(value, from, Basic::ULong);
-                self.pointer_of_address(address, at)?
+                self.pointer_of_address(address, to, at)?
             }
             (None, None, _) if to.is_address() => self.moved_between_classes(value, &from, to, at)?,
             _ => return Err(self.cannot_convert(operand, to, at)),
@@ -186,7 +186,7 @@ impl<'u> Sema<'u> {
     }
 
     /// An integer is a pointer again only if it plainly comes from one.
-    fn pointer_of_address(&mut self, address: Value, at: At<'u>) -> Result<Value> {
+    fn pointer_of_address(&mut self, address: Value, to: &Type, at: At<'u>) -> Result<Value> {
         let (mut origins, mut seen, nodes) = (Vec::new(), FxHashSet::default(), &self.b.nodes);
         nodes.walk([address], |value| {
             let origin = self.addresses.get(&value).filter(|_| nodes.constant(value) != Some(0));
@@ -206,6 +206,15 @@ impl<'u> Sema<'u> {
                 (self.b.wide(0), self.b.object(ObjectId::NULL))
             }
             _ => {
+                // `CUdeviceptr` and the handles are `unsigned long long`. Any other parameter may be a mere offset.
+                let given = seen.iter().filter_map(|value| {
+                    let &(index, is_long_long) = self.wide_parameters.get(value)?;
+                    (origins.is_empty() && (is_long_long || *value == address)).then_some(index)
+                });
+                if let [index] = given.collect::<Vec<_>>()[..] {
+                    let handle = if let Kind::Handle(handle) = to.kind { Some(handle) } else { None };
+                    self.lessons.address_parameters.insert(index, handle);
+                }
                 return Err(
                     at.unsupported("a pointer or a handle made from an integer that does not plainly come from one")
                 );

@@ -1,7 +1,7 @@
 //! Deduces template arguments, and `auto`, by matching the syntax of a type with a type.
 
 use super::lookup::{Entity, Want};
-use super::operand::Operand;
+use super::operand::{Form, Operand};
 use super::template::{Argument, flattened};
 use super::types::{Kind, Type};
 use super::{Result, Sema};
@@ -81,6 +81,13 @@ impl<'u> Sema<'u> {
         operand: &Operand,
     ) -> bool {
         match pattern {
+            // A list is taken for an array of its first item's type, as `std::min({a, b, c})` needs.
+            TypeExpr::Reference { to, .. }
+                if let (Form::List(items), TypeExpr::Array(..)) = (&operand.form, &**to)
+                    && let Some((_, first)) = items.first().filter(|(_, first)| first.ty.kind != Kind::List) =>
+            {
+                self.deduce(deduction, to, &first.ty.decayed().array(Some(items.len() as u32)))
+            }
             _ if operand.ty.kind == Kind::List => true,
             TypeExpr::Reference { is_rvalue, to } => {
                 let is_forwarding = *is_rvalue

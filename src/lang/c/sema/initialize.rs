@@ -281,6 +281,6 @@ impl<'u> Sema<'u> {
 
 /// A string for an array of characters.
 pub(super) fn is_text(operand: &Operand, ty: &Type) -> bool {
-    let holds_characters = |ty: &Type| matches!(&ty.kind, Kind::Array(element, _) if matches!(element.number(), Some(Basic::Char | Basic::UChar)));
+    let holds_characters = |ty: &Type| matches!(&ty.kind, Kind::Array(element, _) if matches!(element.number(), Some(Basic::Char | Basic::SChar | Basic::UChar)));
     holds_characters(&operand.ty) && holds_characters(ty)
 }

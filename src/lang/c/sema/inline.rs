@@ -16,6 +16,8 @@ use crate::lang::ir::{Builder, Input, Label, Op, Range, Space, Value};
 
 /// The most calls inside each other.
 const DEEPEST_CALL: usize = 512;
+/// The most places that one of the user's functions is inlined at. It stops a tree of calls that doubles at each level.
+const MOST_INLININGS: u32 = 10_000;
 /// A function that is given no constant may call itself this often, in case a condition ends it all the same.
 const BLIND_RECURSION: usize = 2;
 /// An error names this many of the calls that led to it.
@@ -35,6 +37,14 @@ pub(super) struct Frame<'u> {
     pub tail_calls: Vec<u32>,
     pub breaks: Vec<Label>,
     pub continues: Vec<Label>,
+}
+
+impl<'u> Frame<'u> {
+    pub fn new(callee: &Rc<Callee<'u>>, exit: Label) -> Self {
+        let (this, parameters, result, again, tail_calls, breaks, continues) = Default::default();
+        let (callee, is_built_in) = (callee.clone(), callee.at.is_built_in());
+        Self { callee, is_built_in, this, parameters, result, exit, again, tail_calls, breaks, continues }
+    }
 }
 
 impl<'u> Sema<'u> {
@@ -66,7 +76,7 @@ impl<'u> Sema<'u> {
             (Some(_), None) => return Err(at.error(format!("`{}` needs an object", callee.name))),
             (None, _) => None,
         };
-        let mut parameters = Vec::with_capacity(callee.parameters.len());
+        let (formula, mut parameters) = (self.formula(&callee), Vec::with_capacity(callee.parameters.len()));
         for (index, ty) in callee.parameters.iter().enumerate() {
             let operand = match (
                 operands.get(index),
@@ -79,14 +89,18 @@ impl<'u> Sema<'u> {
                 }
             };
             let name = callee.ty.parameters.get(index).and_then(|parameter| parameter.name);
-            parameters.push(self.pass(name.unwrap_or("argument"), &operand, ty, at)?);
+            parameters.push(match formula {
+                Some(_) => Operand::value(ty.clone(), self.scalar(&operand, ty.clone(), at)?),
+                None => self.pass(name.unwrap_or("argument"), &operand, ty, at)?,
+            });
         }
         if let Some(result) = self.recursion(&callee, &parameters, at)? {
             return Ok(result);
         }
-        let result = match callee.flags.is_outlined {
-            true => self.call_outlined(&callee, &parameters, at),
-            false => self.inline(&callee, callee.scope, this, parameters, at),
+        let result = match formula {
+            Some(formula) => self.evaluate_formula(&callee, &formula, parameters, at),
+            None if callee.flags.is_outlined => self.call_outlined(&callee, &parameters, at),
+            None => self.inline(&callee, callee.scope, this, parameters, at),
         };
         self.arrive(at);
         result.map_err(|error| self.through_call(error, &callee, at))
@@ -198,6 +212,16 @@ impl<'u> Sema<'u> {
         let (is_built_in, exit) = (callee.at.is_built_in(), self.b.label());
         let runs_loops = self.runs_loops
             || callee.flags.is_constexpr && parameters.iter().all(|parameter| self.is_constant(parameter, at));
+        if !is_built_in && !runs_loops {
+            let count = self.inlinings.entry(callee.at.index).or_default();
+            *count += 1;
+            if *count > MOST_INLININGS {
+                let name = callee.name;
+                return Err(
+                    at.error(format!("the kernel is too large: `{name}` is inlined over {MOST_INLININGS} times"))
+                );
+            }
+        }
         let again = (self.lessons.tail_recursive.contains(&callee.at.index) && !runs_loops).then(|| self.b.label());
         let this = this.map(|this| {
             if callee.ty.is_const && callee.declared.is_some() {
@@ -206,19 +230,7 @@ impl<'u> Sema<'u> {
                 this
             }
         });
-        let (result, tail_calls, breaks, continues) = Default::default();
-        self.frames.push(Frame {
-            callee: callee.clone(),
-            is_built_in,
-            this,
-            parameters: parameters.clone(),
-            result,
-            exit,
-            again,
-            tail_calls,
-            breaks,
-            continues,
-        });
+        self.frames.push(Frame { this, parameters: parameters.clone(), again, ..Frame::new(callee, exit) });
         let outer_modes = (self.is_unevaluated, self.runs_loops, std::mem::take(&mut self.packs));
         (self.is_unevaluated, self.runs_loops) = (false, runs_loops);
 

@@ -3,6 +3,7 @@
 use super::operand::{Form, Operand};
 use super::overload::Call;
 use super::template::Argument;
+use super::types::Kind;
 use super::{Result, Sema};
 use crate::access::Atomic;
 use crate::lang::c::syntax::Basic;
@@ -30,6 +31,11 @@ impl<'u> Sema<'u> {
                 let value = self.load(operand, at)?;
                 self.integer(Basic::Bool, self.b.nodes.constant(value).is_some().into())
             }
+            // A value of the integer type of the enum that is pointed to, or none.
+            ("underlying", _, [pointer]) => match pointer.ty.pointee().map(|ty| &ty.kind) {
+                Some(&Kind::Enum(_, basic)) => self.integer(basic, 0),
+                _ => Operand::void(),
+            },
             ("half_to_float", _, [bits]) => self.operation(Op::FromHalf, &[(bits, uint)], float, at)?,
             ("float_to_half", _, [value]) => self.operation(Op::ToHalf, &[(value, float)], uint, at)?,
             ("leading_zeros", _, [bits]) => self.operation(Op::LeadingZeros, &[(bits, uint)], uint, at)?,

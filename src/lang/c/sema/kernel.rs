@@ -5,11 +5,11 @@ use std::rc::Rc;
 use typed_arena::Arena;
 
 use super::callee::{Callee, is_specialization};
-use super::lookup::Declared;
+use super::lookup::{Declared, Entity, Want};
 use super::operand::{Form, Operand};
 use super::types::{HandleKind, Kind, Type};
 use super::{Lessons, Result, Sema};
-use crate::lang::c::syntax::{self, Basic, Entry, EntryKind};
+use crate::lang::c::syntax::{self, Basic, CastKind, Entry, EntryKind};
 use crate::lang::c::tokens::{At, Cursor};
 use crate::lang::c::{Hint, Kernel, Parameter, Unit};
 use crate::lang::ir::{Builder, Origin, Sign, Space, written_objects};
@@ -94,10 +94,19 @@ impl<'u> Sema<'u> {
     }
 
     fn hinted(&mut self, hint: &Hint) -> Option<Operand> {
-        let lanes = |lane, count| if count == 1 { Type::from(lane) } else { Kind::Vector(lane, count).into() };
+        let is_opencl = self.is_opencl();
+        let lanes = |lane: Basic, count| match count {
+            1 => Type::from(lane),
+            _ => Kind::Vector(lane.as_lane(is_opencl), count).into(),
+        };
         let ty = match *hint {
             Hint::Number(lane, count) => lanes(lane, count),
             Hint::Memory(Some((lane, count))) => lanes(lane, count).pointer(),
+            Hint::Halves(count) => {
+                let name = *["__half", "__half2"].get(usize::from(count) - 1)?;
+                let Ok(Some(Entity::Type(half))) = self.find(name, Want::Type) else { return None };
+                half.pointer()
+            }
             Hint::Texture => Kind::Handle(HandleKind::Texture).into(),
             Hint::Surface => Kind::Handle(HandleKind::Surface).into(),
             Hint::Memory(None) | Hint::Other => return None,
@@ -127,12 +136,24 @@ impl<'u> Sema<'u> {
         let (mut parameters, mut operands, mut in_place) = (Vec::new(), Vec::new(), Vec::new());
         for (index, ty) in callee.parameters.iter().enumerate() {
             let written = &callee.ty.parameters[index.min(callee.ty.parameters.len() - 1)];
-            let (name, data) =
-                (written.name.map_or_else(|| format!("#{}", index + 1), str::to_owned), self.describe(ty, written.at)?);
+            let name = written.name.map_or_else(|| format!("#{}", index + 1), str::to_owned);
+            let given_as = match self.lessons.address_parameters.get(&index) {
+                Some(&Some(handle)) => Kind::Handle(handle).into(),
+                Some(None) => Type::from(Kind::Void).pointer(),
+                None => ty.clone(),
+            };
+            let data = self.describe(&given_as, written.at)?;
             let object =
                 self.b.add_object(Some((&*name).into()), Space::Constant(Origin::Parameter(index)), data.bytes);
             self.add_handles(object, &data, written.at)?;
-            let given = self.at_start_of(object, ty.clone());
+            let mut given = self.at_start_of(object, given_as);
+            if given.ty != *ty {
+                given = self.cast(&given, ty, CastKind::Plain, at)?;
+            } else if let Kind::Basic(basic @ (Basic::ULong | Basic::ULongLong)) = ty.kind {
+                let value = self.load(&given, at)?;
+                self.wide_parameters.insert(value, (index, basic == Basic::ULongLong));
+                given = Operand::value(basic, value);
+            }
             operands.push(if ty.scalar().is_none() && !self.lessons.written_parameters.contains(&index) {
                 in_place.push((index, object));
                 given

@@ -134,7 +134,10 @@ impl<'u> Sema<'u> {
         match self.scope_at(scope).bindings.get(name) {
             Some(Entity::Pending) => Ok(None),
             Some(entity) if entity.suits(want) => Ok(Some(entity.clone())),
-            _ if self.entries(scope, name).next().is_none() => Ok(None),
+            _ if self.entries(scope, name).next().is_none() => {
+                let is_inline = self.scope_at(scope).outline.is_some_and(|outline| outline.has_inline(name));
+                Ok(is_inline.then_some(Entity::Namespace(scope)))
+            }
             _ => Ok(self.declared_entity(scope, name, want)?.filter(|entity| entity.suits(want))),
         }
     }

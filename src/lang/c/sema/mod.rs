@@ -15,6 +15,7 @@ mod declare;
 mod deduce;
 mod describe;
 mod expression;
+mod formula;
 mod global;
 mod initialize;
 mod inline;
@@ -48,8 +49,8 @@ use self::inline::Frame;
 use self::lookup::{Declared, Entity, Key, Scope, ScopeId};
 use self::record::Record;
 use self::template::{Argument, Packs};
-use self::types::Type;
-use super::syntax::{Outline, Parser};
+use self::types::{HandleKind, Type};
+use super::syntax::{Expr, Outline, Parser};
 use super::tokens::{At, Cursor, TokenKind, TokenRange};
 use super::{Function, Unit, Variable};
 use crate::access::Message;
@@ -95,11 +96,17 @@ struct Sema<'u> {
     headers: FxHashMap<Key, Result<Rc<Header<'u>>>>,
     callees: FxHashMap<(Key, Vec<Argument>), Rc<Callee<'u>>>,
     definitions: FxHashMap<ScopeId, Rc<Callee<'u>>>,
+    /// By the callee's scope: what a built-in function returns, if that is all it does.
+    formulas: FxHashMap<ScopeId, Option<Rc<Expr<'u>>>>,
+    /// How often each of the user's functions has been inlined, by its name's token.
+    inlinings: FxHashMap<u32, u32>,
     /// Local variables that outlive a call, by the function's scope and their name's token.
     statics: FxHashMap<Key, ObjectId>,
     dynamic_shared: Option<ObjectId>,
     /// The object of each address that has been taken as an integer.
     addresses: FxHashMap<Value, Value>,
+    /// The kernel's unsigned parameters of 64 bits, each with its index and whether it is an `unsigned long long`.
+    wide_parameters: FxHashMap<Value, (usize, bool)>,
 
     lessons: Lessons,
     messages: Vec<Message>,
@@ -114,6 +121,8 @@ struct Lessons {
     tail_recursive: FxHashSet<u32>,
     /// Struct parameters of the kernel that it writes, and so needs a copy of.
     written_parameters: FxHashSet<usize>,
+    /// Integer parameters of the kernel that it uses as a handle, or else as a pointer.
+    address_parameters: FxHashMap<usize, Option<HandleKind>>,
 }
 
 impl<'u> Sema<'u> {
@@ -137,9 +146,12 @@ impl<'u> Sema<'u> {
             headers: FxHashMap::default(),
             callees: FxHashMap::default(),
             definitions: FxHashMap::default(),
+            formulas: FxHashMap::default(),
+            inlinings: FxHashMap::default(),
             statics: FxHashMap::default(),
             dynamic_shared: None,
             addresses: FxHashMap::default(),
+            wide_parameters: FxHashMap::default(),
             lessons,
             messages: Vec::new(),
             functions: Vec::new(),

@@ -1,6 +1,6 @@
 //! Ranks conversions, and picks the overload that needs the mildest.
 //!
-//! Code that reaches texfetch has passed its own compiler, so an ambiguous call is settled and not refused.
+//! Code that reaches texfetch has passed its own compiler, so an ambiguous call is refused only where that is plain.
 
 use std::cmp::Reverse;
 use std::rc::Rc;
@@ -21,6 +21,8 @@ pub(super) type Rank = u32;
 const EXACT: Rank = 0;
 const QUALIFICATION: Rank = 1;
 const PROMOTION: Rank = 2;
+/// Between types that differ only in name. It lets one built-in overload serve `long` and `long long`.
+const RENAMED: Rank = 3;
 const CONVERTED: Rank = 4;
 const BROADCAST: Rank = 8;
 const USER: Rank = 32;
@@ -83,6 +85,28 @@ impl<'u> Sema<'u> {
         best.map(|(_, callee)| callee).ok_or(unreadable)
     }
 
+    /// Another of the user's overloads, which takes other numbers than `chosen` and needs conversions that are as bad.
+    pub fn rival(&mut self, candidates: &[Declared<'u>], chosen: &Callee<'u>, call: Call<'_, 'u>) -> Option<At<'u>> {
+        // What is declared after the call may be hidden from it.
+        let is_plain = |declared: &Declared<'u>| {
+            declared.entry.templates.is_empty()
+                && declared.entry.at < call.at.index
+                && !self.at(declared.entry.at).is_built_in()
+                && !self.is_host_only(*declared)
+        };
+        let own = chosen.declared.filter(|own| candidates.len() > 1 && is_plain(own))?;
+        let others: Vec<_> = candidates.iter().copied().filter(|it| it.scope == own.scope && is_plain(it)).collect();
+        let (_, rank, bindings) = self.viable(own, call).ok()?.filter(|&(_, rank, _)| rank >= CONVERTED)?;
+        others.into_iter().find_map(|other| {
+            let (other, ..) = self.viable(other, call).ok()?.filter(|it| (it.1, it.2) == (rank, bindings))?;
+            let pairs = chosen.parameters.iter().zip(&other.parameters).zip(call.operands);
+            let mut differences = pairs.filter(|((a, b), _)| a.kind != b.kind).peekable();
+            let is_number = |ty: &Type| matches!(ty.kind, Kind::Basic(_));
+            (differences.peek().is_some() && differences.all(|((a, b), it)| [a, b, &it.ty].into_iter().all(is_number)))
+                .then_some(other.at)
+        })
+    }
+
     /// The instance, its rank, and how many references bind less than ideally.
     fn viable(&mut self, declared: Declared<'u>, call: Call<'_, 'u>) -> Result<Option<(Rc<Callee<'u>>, Rank, u32)>> {
         let flags = declared.entry.flags;
@@ -142,6 +166,10 @@ impl<'u> Sema<'u> {
         match (from.record(), to.record()) {
             _ if from.qualifiers.is_const && !to.qualifiers.is_const => None,
             _ if from.kind == to.kind => Some(EXACT),
+            // Which of the two `int64_t` is depends on the system that the code was written on.
+            _ if let (Kind::Basic(from), Kind::Basic(to)) = (&from.kind, &to.kind) => {
+                (from.plain() == to.plain()).then_some(BROADCAST)
+            }
             (Some(derived), Some(base)) => {
                 (self.members(derived, at).is_ok() && self.derives(derived, base)).then_some(CONVERTED)
             }
@@ -158,6 +186,7 @@ impl<'u> Sema<'u> {
         match (&from.kind, &to.kind) {
             (from, to) if from == to => Some(EXACT),
             (Kind::Enum(index, _), _) if self.enums[*index].is_scoped => None,
+            (Kind::Basic(from), Kind::Basic(to)) if from.plain() == to.plain() => Some(RENAMED),
             (Kind::Basic(from) | Kind::Enum(_, from), Kind::Basic(to)) => {
                 let is_promotion =
                     from == to || from.promoted() == *to || (*from, *to) == (Basic::Float, Basic::Double);
@@ -170,8 +199,12 @@ impl<'u> Sema<'u> {
             (_, Kind::Pointer(_) | Kind::Handle(_)) if is_null => Some(CONVERTED + 1),
             (Kind::Pointer(_) | Kind::Handle(_) | Kind::Null, Kind::Basic(Basic::Bool)) => Some(CONVERTED + 1),
             // CUDA's handles are integers of 64 bits.
-            (Kind::Handle(HandleKind::Texture | HandleKind::Surface), Kind::Basic(Basic::ULong)) => Some(QUALIFICATION),
-            (Kind::Basic(Basic::ULong), Kind::Handle(HandleKind::Texture | HandleKind::Surface)) => Some(QUALIFICATION),
+            (Kind::Handle(HandleKind::Texture | HandleKind::Surface), Kind::Basic(Basic::ULongLong))
+            | (Kind::Basic(Basic::ULongLong), Kind::Handle(HandleKind::Texture | HandleKind::Surface)) => {
+                Some(QUALIFICATION)
+            }
+            (Kind::Handle(HandleKind::Texture | HandleKind::Surface), Kind::Basic(Basic::ULong))
+            | (Kind::Basic(Basic::ULong), Kind::Handle(HandleKind::Texture | HandleKind::Surface)) => Some(RENAMED),
             (Kind::Pointer(from), Kind::Pointer(to)) => match self.binding_rank(from, to, at) {
                 Some(EXACT) => Some(Rank::from(
                     (from.qualifiers.is_const, from.qualifiers.is_volatile)

@@ -53,7 +53,7 @@ impl<'u> Sema<'u> {
                 let value = self.load(&lane, at)?;
                 let value = if lane.ty.is_address() { self.numeric_address(value) } else { value };
                 words.extend(self.b.words(value));
-                arguments.push(match lane.ty.number() {
+                arguments.push(match lane.ty.number().map(Basic::plain) {
                     Some(Basic::Float) => Printed::Float,
                     Some(Basic::Double) => Printed::Double,
                     Some(Basic::Long | Basic::ULong) | None => Printed::Long,

@@ -18,7 +18,10 @@ impl Sema<'_> {
             Kind::Vector(lane, count) => {
                 format!(
                     "{}{count}",
-                    Basic::LANES.iter().find(|(_, known)| known == lane).map_or("bool", |known| known.0)
+                    Basic::LANES
+                        .iter()
+                        .find(|(_, known)| known.as_lane(self.is_opencl()) == *lane)
+                        .map_or("bool", |known| known.0)
                 )
             }
             Kind::Enum(index, _) => self.enums[*index].name.into(),
@@ -75,6 +78,7 @@ fn basic_name(basic: Basic) -> &'static str {
     match basic {
         Basic::Bool => "bool",
         Basic::Char => "char",
+        Basic::SChar => "signed char",
         Basic::UChar => "unsigned char",
         Basic::Short => "short",
         Basic::UShort => "unsigned short",
@@ -82,6 +86,8 @@ fn basic_name(basic: Basic) -> &'static str {
         Basic::UInt => "unsigned int",
         Basic::Long => "long",
         Basic::ULong => "unsigned long",
+        Basic::LongLong => "long long",
+        Basic::ULongLong => "unsigned long long",
         Basic::Float => "float",
         Basic::Double => "double",
     }

@@ -74,7 +74,7 @@ impl<'u> Sema<'u> {
             (Entity::Abstract(_), Some(given)) if name == "__tf_vector" => {
                 return match &self.template_arguments(given, at)?[..] {
                     [Argument::Type(lane), Argument::Integer(count @ 1..=16)] if let Kind::Basic(lane) = lane.kind => {
-                        Ok(Entity::Type(Kind::Vector(lane, *count as u8).into()))
+                        Ok(Entity::Type(Kind::Vector(lane.as_lane(self.is_opencl()), *count as u8).into()))
                     }
                     _ => Err(at.error("a vector has 1 to 16 numbers")),
                 };

@@ -173,16 +173,16 @@ impl Basic {
         ("ulong", Self::ULong),
         ("float", Self::Float),
         ("double", Self::Double),
-        ("longlong", Self::Long),
-        ("ulonglong", Self::ULong),
+        ("longlong", Self::LongLong),
+        ("ulonglong", Self::ULongLong),
     ];
 
     pub(super) fn bytes(self) -> u32 {
         match self {
-            Self::Bool | Self::Char | Self::UChar => 1,
+            Self::Bool | Self::Char | Self::SChar | Self::UChar => 1,
             Self::Short | Self::UShort => 2,
             Self::Int | Self::UInt | Self::Float => 4,
-            Self::Long | Self::ULong | Self::Double => 8,
+            Self::Long | Self::ULong | Self::LongLong | Self::ULongLong | Self::Double => 8,
         }
     }
 
@@ -192,7 +192,7 @@ impl Basic {
 
     pub(super) fn sign(self) -> Sign {
         match self {
-            Self::Bool | Self::UChar | Self::UShort | Self::UInt | Self::ULong => Sign::Unsigned,
+            Self::Bool | Self::UChar | Self::UShort | Self::UInt | Self::ULong | Self::ULongLong => Sign::Unsigned,
             _ => Sign::Signed,
         }
     }
@@ -206,6 +206,21 @@ impl Basic {
         }
     }
 
+    /// Of two types that differ only in name, the one that OpenCL has too.
+    pub(super) fn plain(self) -> Self {
+        match self {
+            Self::SChar => Self::Char,
+            Self::LongLong => Self::Long,
+            Self::ULongLong => Self::ULong,
+            other => other,
+        }
+    }
+
+    /// The type of a vector's lanes: CUDA's `char4` holds `signed char`.
+    pub(super) fn as_lane(self, is_opencl: bool) -> Self {
+        if self == Self::Char && !is_opencl { Self::SChar } else { self }
+    }
+
     pub(super) fn promoted(self) -> Self {
         if self.bytes() < 4 { Self::Int } else { self }
     }
@@ -213,7 +228,12 @@ impl Basic {
     /// The usual arithmetic conversions.
     pub(super) fn common(self, other: Self) -> Self {
         let order = |basic: &Self| (basic.is_real(), basic.bytes(), basic.sign() == Sign::Unsigned);
-        std::cmp::max_by_key(self.promoted(), other.promoted(), order)
+        let has_long_long = [self, other].iter().any(|basic| matches!(basic, Self::LongLong | Self::ULongLong));
+        match std::cmp::max_by_key(self.promoted(), other.promoted(), order) {
+            Self::Long if has_long_long => Self::LongLong,
+            Self::ULong if has_long_long => Self::ULongLong,
+            common => common,
+        }
     }
 
     /// The signed integer of the same size, in which OpenCL compares vectors.
@@ -226,9 +246,11 @@ impl Basic {
 pub(super) fn type_of_name(name: &str, is_opencl: bool) -> Option<Type> {
     let (lane, count) = name.split_at(name.trim_end_matches(|c: char| c.is_ascii_digit()).len());
     let (_, lane) = Basic::LANES.into_iter().find(|&(known, _)| known == lane)?;
+    let lane = if is_opencl { lane.plain() } else { lane };
     let counts: &[&str] = if is_opencl { &["2", "3", "4", "8", "16"] } else { &["1", "2", "3", "4"] };
     match count {
         "" => Some(lane.into()),
-        _ => counts.contains(&count).then(|| Kind::Vector(lane, count.parse().expect("it is a number")).into()),
+        _ if !counts.contains(&count) => None,
+        _ => Some(Kind::Vector(lane.as_lane(is_opencl), count.parse().ok()?).into()),
     }
 }

@@ -52,11 +52,12 @@ pub enum TemplateParameterKind<'u> {
     Template,
 }
 
-/// The types that keywords spell. `long long` is `Long`, plain `char` is `Char`, and `long double` is `Double`.
+/// The types that keywords spell. `long double` is `Double`. OpenCL has no `SChar` and no `LongLong`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Basic {
     Bool,
     Char,
+    SChar,
     UChar,
     Short,
     UShort,
@@ -64,6 +65,8 @@ pub enum Basic {
     UInt,
     Long,
     ULong,
+    LongLong,
+    ULongLong,
     Float,
     Double,
 }

@@ -16,6 +16,8 @@ pub struct Outline {
     pub by_name: FxHashMap<Box<str>, Vec<u32>>,
     /// The names in its `using namespace` directives.
     pub used_namespaces: Vec<TokenRange>,
+    /// The names of the inline namespaces that were merged into it.
+    pub inline_namespaces: Vec<Box<str>>,
 }
 
 /// One declared name. `int a, b;` makes two entries, and `typedef struct S {…} T;` an `S` and a `T`.

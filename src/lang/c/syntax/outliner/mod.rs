@@ -22,6 +22,10 @@ impl Outline {
         outline
     }
 
+    pub fn has_inline(&self, name: &str) -> bool {
+        self.inline_namespaces.iter().any(|known| **known == *name)
+    }
+
     fn add(&mut self, name: LastName<'_>, head: &Head, kind: EntryKind) -> u32 {
         let index = self.entries.len() as u32;
         match self.by_name.get_mut(name.text) {
@@ -45,7 +49,13 @@ impl Outline {
     }
 
     /// The namespace of this name, which is added if this is its first part.
-    fn namespace(&mut self, name: LastName<'_>) -> Option<&mut Self> {
+    fn namespace(&mut self, name: LastName<'_>, is_inline: bool) -> Option<&mut Self> {
+        if is_inline && !self.has_inline(name.text) {
+            self.inline_namespaces.push(name.text.into());
+        }
+        if self.has_inline(name.text) {
+            return Some(self);
+        }
         let head = Head { start: name.at, templates: Vec::new(), flags: Flags::default() };
         let index = self.find(name.text, |kind| matches!(kind, EntryKind::Namespace(_)));
         let index = index.unwrap_or_else(|| self.add(name, &head, EntryKind::Namespace(Self::default())));
@@ -138,7 +148,7 @@ impl<'u> Outliner<'u, '_> {
                     self.outline.add(name, head, EntryKind::NamespaceAlias { target });
                     return;
                 }
-                path.extend((!is_inline).then_some(name));
+                path.push((name, is_inline));
             }
             if !self.cursor().eat("::") {
                 break;
@@ -150,10 +160,12 @@ impl<'u> Outliner<'u, '_> {
     }
 
     /// Outlines what the next braces hold into the namespace that `path` leads to.
-    fn block(&mut self, path: &[LastName<'u>]) {
+    fn block(&mut self, path: &[(LastName<'u>, bool)]) {
         let depth = self.depth + path.len().max(1) as u32;
         let Some(cursor) = enclosed(self.cursor(), "{").filter(|_| depth <= MAX_NESTING) else { return };
-        if let Some(outline) = path.iter().try_fold(&mut *self.outline, |outline, &name| outline.namespace(name)) {
+        if let Some(outline) =
+            path.iter().try_fold(&mut *self.outline, |outline, &(name, is_inline)| outline.namespace(name, is_inline))
+        {
             Outliner { scanner: Scanner { cursor, ..self.scanner }, outline, class: None, depth }.declarations();
         }
     }

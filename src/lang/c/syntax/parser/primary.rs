@@ -12,7 +12,9 @@ impl<'u> Parser<'u, '_> {
     pub(super) fn primary(&mut self) -> Parsed<Expr<'u>> {
         let (at, word) = (self.cursor.here(), self.word());
         let kind = match (self.cursor.kind(), self.cursor.peek()) {
-            (TokenKind::Number, _) => number(self.cursor.advance()).map_err(|message| at.error(message))?,
+            (TokenKind::Number, _) => {
+                number(self.cursor.advance(), self.is_opencl).map_err(|message| at.error(message))?
+            }
             (TokenKind::Character, _) => self.character()?,
             (TokenKind::String, _) => self.string()?,
             (TokenKind::Other, text) if text.contains(['"', '\'']) => return Err(at.error("missing closing quote")),
@@ -171,10 +173,13 @@ impl<'u> Parser<'u, '_> {
     }
 }
 
-fn number<'u>(text: &str) -> Result<ExprKind<'u>, String> {
+fn number<'u>(text: &str, is_opencl: bool) -> Result<ExprKind<'u>, String> {
     Ok(match literal::number(text)? {
         Number::Integer { value, is_unsigned, is_long } => {
+            let is_long_long = is_long && !is_opencl && text.matches(['l', 'L']).count() == 2;
             let ty = match (is_unsigned, is_long) {
+                (false, _) if is_long_long => Basic::LongLong,
+                (true, _) if is_long_long => Basic::ULongLong,
                 (false, false) => Basic::Int,
                 (true, false) => Basic::UInt,
                 (false, true) => Basic::Long,

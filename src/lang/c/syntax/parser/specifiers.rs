@@ -156,8 +156,10 @@ impl<'u> Parser<'u, '_> {
             (Some(Bool), _) => Basic::Bool,
             (Some(Float), _) => Basic::Float,
             (Some(Double), _) => Basic::Double,
+            (Some(Char), _) if sign == Some(Signed) && !self.is_opencl => Basic::SChar,
             (Some(Char), _) => pick(Basic::Char, Basic::UChar),
             (_, Some(Short)) => pick(Basic::Short, Basic::UShort),
+            _ if longs == 2 && !self.is_opencl => pick(Basic::LongLong, Basic::ULongLong),
             (_, Some(_)) => pick(Basic::Long, Basic::ULong),
             (_, None) => pick(Basic::Int, Basic::UInt),
         }))

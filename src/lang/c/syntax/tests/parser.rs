@@ -121,7 +121,7 @@ fn names_decide_between_types_and_values() {
 #[test]
 fn declarators_read_inside_out() {
     let cases = [
-        ("unsigned long long int a, *b = 0, c[2][3] = {}", "a: ULong; b: *ULong = 0; c: [2][3]ULong = {}"),
+        ("unsigned long long int a, *b = 0, c[2][3] = {}", "a: ULongLong; b: *ULongLong = 0; c: [2][3]ULongLong = {}"),
         ("char const unsigned * const __restrict__ p", "p: const *const UChar"),
         ("long double a(1), b{2}", "a: Double (1); b: Double {2}"),
         ("T (*p)[3], *(&r)[2], (*f)(int, ...)", "p: *[3]T; r: &[2]*T; f: *fn(Int etc) -> T"),
