@@ -250,12 +250,15 @@ fn buffers_of_doubles_longs_and_halves_deduce_their_type() -> Result<()> {
 #[test]
 fn integers_that_are_used_as_pointers_and_handles_take_those() -> Result<()> {
     let text = "__global__ void k(CUdeviceptr out, unsigned long long texture, size_t offset) {
-        *(float*)(out + offset) = tex1D<float>(texture, 1.5f);
+        for (size_t i = 0; i < 8; i += offset) *(float*)(out + offset + i) = tex1D<float>(texture, 1.5f - i);
     }";
     for gpu in devices() {
         let rest = [row_texture(gpu, &[3.0, 7.0])?.into(), 4.into()];
-        assert_eq!(output::<f32>(gpu, &kernel(gpu, text)?, 2, &rest)?, [0.0, 7.0]);
+        assert_eq!(output::<f32>(gpu, &kernel(gpu, text)?, 3, &rest)?, [0.0, 7.0, 3.0]);
     }
+    let swapping =
+        "__global__ void k(CUdeviceptr a, CUdeviceptr b) { for (int i = 0; i < 2; ++i) { *(int*)a = 1; a = b; } }";
+    assert_refused(kernel(&devices()[0], swapping), &["not supported", "a loop uses as a pointer"]);
     Ok(())
 }
 

@@ -2,6 +2,9 @@
 
 namespace __tf_math {
 
+long long number(long long);
+unsigned long long number(unsigned long long);
+
 template <class T> T rcbrt(T x) { return 1 / cbrt(x); }
 
 template <class T> T rnorm(int count, const T* parts) {

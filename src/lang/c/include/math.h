@@ -27,8 +27,6 @@ int number(int);
 unsigned number(unsigned);
 long number(long);
 unsigned long number(unsigned long);
-long long number(long long);
-unsigned long long number(unsigned long long);
 float number(float);
 double number(double);
 
@@ -642,8 +640,8 @@ UNARY(sin) UNARY(cos) UNARY(tan) UNARY(sinpi) UNARY(cospi) UNARY(asin) UNARY(aco
 UNARY(sinh) UNARY(cosh) UNARY(tanh) UNARY(asinh) UNARY(acosh) UNARY(atanh)
 BINARY_AS(fmin, __tf_min) BINARY_AS(fmax, __tf_max)
 BINARY(fdim) BINARY(fmod) BINARY(remainder) BINARY(nextafter) BINARY(copysign) BINARY(hypot) BINARY(pow) BINARY(atan2)
-TO_INTEGER(long, lrint, __tf_rint) TO_INTEGER(long long, llrint, __tf_rint) TO_INTEGER(int, ilogb, __tf_math::ilogb)
-TO_INTEGER(long, lround, __tf_math::round) TO_INTEGER(long long, llround, __tf_math::round)
+TO_INTEGER(long, lrint, __tf_rint) TO_INTEGER(long, llrint, __tf_rint) TO_INTEGER(int, ilogb, __tf_math::ilogb)
+TO_INTEGER(long, lround, __tf_math::round) TO_INTEGER(long, llround, __tf_math::round)
 WITH_SECOND(ldexp, int, __tf_math::ldexp) WITH_SECOND(scalbn, int, __tf_math::ldexp)
 WITH_SECOND(scalbln, long, __tf_math::ldexp) WITH_SECOND(frexp, int*, __tf_math::frexp)
 TEST(isnan) TEST(isinf) TEST(isfinite) TEST(isnormal) TEST(signbit)

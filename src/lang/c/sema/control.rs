@@ -11,7 +11,7 @@ use crate::lang::ir::{Label, Op, Value};
 /// From here on, the arms of an `else if` chain stand side by side, and not inside each other.
 const NESTED_ARMS: u32 = 6;
 /// The most expressions and statements of a loop that is run when compiling, in all of its turns.
-const MOST_LOOP_WORK: u32 = 300_000;
+const MOST_LOOP_WORK: u32 = 250_000;
 
 impl<'u> Sema<'u> {
     /// `is_last` says that the function ends with them. Gives the value of the last, if it is an expression.

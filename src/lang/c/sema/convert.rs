@@ -1,7 +1,5 @@
 //! Implicit conversions and casts.
 
-use rustc_hash::FxHashSet;
-
 use super::initialize::Init;
 use super::operand::{Form, Operand};
 use super::types::{HandleKind, Kind, Type};
@@ -9,7 +7,7 @@ use super::{Result, Sema};
 use crate::lang::Diagnostic;
 use crate::lang::c::syntax::{Basic, CastKind, Expr};
 use crate::lang::c::tokens::At;
-use crate::lang::ir::{ADDRESS_SHIFT, Bits, ObjectId, Op, Real, Sign, Space, Sum, Ty, Value};
+use crate::lang::ir::{Bits, ObjectId, Op, Real, Sign, Space, Value};
 
 impl<'u> Sema<'u> {
     pub fn convert_number(&mut self, value: Value, from: Basic, to: Basic) -> Value {
@@ -175,52 +173,6 @@ impl<'u> Sema<'u> {
         };
         let (object, offset) = self.b.split_pointer(pointer);
         let offset = self.b.with_constant(Op::Add, offset, distance);
-        Ok(self.b.pointer(object, offset))
-    }
-
-    pub fn numeric_address(&mut self, pointer: Value) -> Value {
-        let (object, offset) = self.b.split_pointer(pointer);
-        let start = self.b.op(Op::AddressOf, Ty::Wide, &[object]);
-        self.addresses.insert(start, object);
-        self.b.binary(Op::Add, start, offset)
-    }
-
-    /// An integer is a pointer again only if it plainly comes from one.
-    fn pointer_of_address(&mut self, address: Value, to: &Type, at: At<'u>) -> Result<Value> {
-        let (mut origins, mut seen, nodes) = (Vec::new(), FxHashSet::default(), &self.b.nodes);
-        nodes.walk([address], |value| {
-            let origin = self.addresses.get(&value).filter(|_| nodes.constant(value) != Some(0));
-            let is_new = seen.insert(value);
-            origins.extend(origin.filter(|_| is_new).map(|&object| (value, object)));
-            is_new && origin.is_none() && nodes.ty(value) == Ty::Wide
-        });
-        // The addresses of the kernel's own objects are constants, and have merged with what was added to them.
-        let fixed = Sum::of(address, nodes).constant >> ADDRESS_SHIFT;
-        let own = usize::try_from(fixed)
-            .ok()
-            .filter(|&index| self.b.objects.get(index).is_some_and(|object| object.escapes && !object.is_bound()));
-        let (start, object) = match (&origins[..], own) {
-            (&[only], _) => only,
-            ([], Some(index)) => (self.b.wide(fixed << ADDRESS_SHIFT), self.b.object(ObjectId(index as u32))),
-            ([], None) if self.b.nodes.constant(address).is_some() || self.is_unevaluated => {
-                (self.b.wide(0), self.b.object(ObjectId::NULL))
-            }
-            _ => {
-                // `CUdeviceptr` and the handles are `unsigned long long`. Any other parameter may be a mere offset.
-                let given = seen.iter().filter_map(|value| {
-                    let &(index, is_long_long) = self.wide_parameters.get(value)?;
-                    (origins.is_empty() && (is_long_long || *value == address)).then_some(index)
-                });
-                if let [index] = given.collect::<Vec<_>>()[..] {
-                    let handle = if let Kind::Handle(handle) = to.kind { Some(handle) } else { None };
-                    self.lessons.address_parameters.insert(index, handle);
-                }
-                return Err(
-                    at.unsupported("a pointer or a handle made from an integer that does not plainly come from one")
-                );
-            }
-        };
-        let offset = self.b.binary(Op::Subtract, address, start);
         Ok(self.b.pointer(object, offset))
     }
 

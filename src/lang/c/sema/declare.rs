@@ -33,7 +33,7 @@ impl<'u> Sema<'u> {
         // The user's names hide texfetch's own, but functions overload them.
         let is_users = |declared: &Declared<'u>| {
             !self.at(declared.entry.at).is_built_in()
-                && !matches!(&declared.entry.kind, EntryKind::Record(record) if record.members.is_none())
+                && !matches!(&declared.entry.kind, EntryKind::Record(record) if record.members.is_none() || record.specialization.is_some())
         };
         // Code for NVRTC declares the handles itself, as the integers that they are on CUDA.
         let is_handle = |declared: &Declared<'u>| {

@@ -17,7 +17,7 @@ use crate::lang::ir::{Builder, Input, Label, Op, Range, Space, Value};
 /// The most calls inside each other.
 const DEEPEST_CALL: usize = 512;
 /// The most places that one of the user's functions is inlined at. It stops a tree of calls that doubles at each level.
-const MOST_INLININGS: u32 = 10_000;
+const MOST_INLININGS: u32 = 8192;
 /// A function that is given no constant may call itself this often, in case a condition ends it all the same.
 const BLIND_RECURSION: usize = 2;
 /// An error names this many of the calls that led to it.

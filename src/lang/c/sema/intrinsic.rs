@@ -16,7 +16,7 @@ impl<'u> Sema<'u> {
         let (at, given) = (call.at, call.template_arguments.unwrap_or_default());
         let Some(name) = name.strip_prefix("__tf_") else {
             return match name {
-                "printf" => self.print(call.operands, at).map(Some),
+                "printf" | "__builtin_printf" => self.print(call.operands, at).map(Some),
                 _ if self.is_opencl() => self.opencl_family(name, call),
                 _ => Ok(None),
             };

@@ -151,7 +151,7 @@ impl<'u> Sema<'u> {
                 given = self.cast(&given, ty, CastKind::Plain, at)?;
             } else if let Kind::Basic(basic @ (Basic::ULong | Basic::ULongLong)) = ty.kind {
                 let value = self.load(&given, at)?;
-                self.wide_parameters.insert(value, (index, basic == Basic::ULongLong));
+                self.addresses.parameters.insert(value, (index, basic == Basic::ULongLong));
                 given = Operand::value(basic, value);
             }
             operands.push(if ty.scalar().is_none() && !self.lessons.written_parameters.contains(&index) {

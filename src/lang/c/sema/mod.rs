@@ -5,6 +5,7 @@
 
 mod absent;
 mod access;
+mod address;
 mod aggregate;
 mod arithmetic;
 mod call;
@@ -55,7 +56,7 @@ use super::tokens::{At, Cursor, TokenKind, TokenRange};
 use super::{Function, Unit, Variable};
 use crate::access::Message;
 use crate::lang::Diagnostic;
-use crate::lang::ir::{Builder, ObjectId, Site, Value};
+use crate::lang::ir::{Builder, ObjectId, Site};
 
 pub(super) use self::global::describe_variable;
 pub(super) use self::kernel::{Request, lower_kernel};
@@ -103,10 +104,7 @@ struct Sema<'u> {
     /// Local variables that outlive a call, by the function's scope and their name's token.
     statics: FxHashMap<Key, ObjectId>,
     dynamic_shared: Option<ObjectId>,
-    /// The object of each address that has been taken as an integer.
-    addresses: FxHashMap<Value, Value>,
-    /// The kernel's unsigned parameters of 64 bits, each with its index and whether it is an `unsigned long long`.
-    wide_parameters: FxHashMap<Value, (usize, bool)>,
+    addresses: address::Addresses,
 
     lessons: Lessons,
     messages: Vec<Message>,
@@ -150,8 +148,7 @@ impl<'u> Sema<'u> {
             inlinings: FxHashMap::default(),
             statics: FxHashMap::default(),
             dynamic_shared: None,
-            addresses: FxHashMap::default(),
-            wide_parameters: FxHashMap::default(),
+            addresses: address::Addresses::default(),
             lessons,
             messages: Vec::new(),
             functions: Vec::new(),

@@ -153,7 +153,9 @@ impl<'u> Sema<'u> {
                 if let Some(basic) = operand.ty.number().filter(|basic| basic.bytes() < 4) {
                     words[0] = self.b.extract(words[0], Bits { offset: 0, count: 8 * transfer.bytes }, basic.sign());
                 }
-                Ok(self.b.of_words(&words, ty))
+                let value = self.b.of_words(&words, ty);
+                self.note_load(*place, &operand.ty, value);
+                Ok(value)
             }
             (Form::Place(_), _) if matches!(operand.ty.kind, Kind::Array(..)) => self.address(operand, at),
             _ => Err(self.error_about(at, "expected a number or a pointer, not ", &operand.ty, "")),
@@ -163,7 +165,7 @@ impl<'u> Sema<'u> {
     pub fn store(&mut self, target: &Operand, value: Value, at: At<'u>) -> Result<()> {
         let (place, words) = (self.place(target, at)?, self.b.words(value));
         self.b.store(place.object, place.offset, Self::transfer(&target.ty), &words);
-        Ok(())
+        self.note_store(place, &target.ty, value, at)
     }
 
     /// A scalar as its value now, and an array as a pointer.
