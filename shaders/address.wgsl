@@ -104,7 +104,13 @@ fn $nearest_stepped(point: vec3f, level: u32) -> vec3i {
 }
 
 fn $footprint_stepped(point: vec3f, level: u32) -> tf_Footprint {
-    let steps = (($stepped(point, level) + vec3i(1)) >> vec3u(1)) - vec3i(128);
+#if !normalized && !has_outside && !cuda
+    // All that lies below 0 reads the first texel, and `max` drops a NaN.
+    let stepped = vec3i(min(max(point, vec3f()), vec3f(0x1p20f)) * 512.0);
+#else
+    let stepped = $stepped(point, level);
+#end
+    let steps = (stepped - vec3i(255)) >> vec3u(1);
     return tf_Footprint(steps >> vec3u(8), vec3f(steps & vec3i(255)) * 0x1p-8f);
 }
 

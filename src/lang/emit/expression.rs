@@ -85,19 +85,21 @@ impl Writer<'_, '_> {
             Op::Or => self.infix(a, "|", b),
             Op::Xor => self.infix(a, if from == Ty::Bool { "!=" } else { "^" }, b),
             Op::Real(real) if self.tempts_the_driver(real, a, b) => {
-                let hidden = format!("tf_opaque{}({})", if from == Ty::Wide { "_double" } else { "" }, self.spelled(b));
+                let hidden = |value| {
+                    format!("tf_opaque{}({})", if from == Ty::Wide { "_double" } else { "" }, self.spelled(value))
+                };
+                let hides_first = real == Real::Divide && self.code.nodes.real(b) != Some(0.0);
+                let (a, b) = if hides_first { (hidden(a), self.operand(b)) } else { (self.operand(a), hidden(b)) };
                 match real {
-                    Real::Divide if from == Ty::Wide => {
-                        atom(format!("tf_double_div(tf_opaque_double({}), {})", self.spelled(a), self.spelled(b)))
-                    }
-                    _ if from == Ty::Wide => {
-                        atom(format!("tf_double_{}({}, {hidden})", double_function(real), self.spelled(a)))
-                    }
-                    Real::Divide => atom(format!("tf_divide(tf_opaque({}), {})", self.spelled(a), self.spelled(b))),
-                    Real::Add => (format!("{} + {hidden}", self.operand(a)), true),
-                    Real::Subtract => (format!("{} - {hidden}", self.operand(a)), true),
-                    _ => (format!("{} * {hidden}", self.operand(a)), true),
+                    _ if from == Ty::Wide => atom(format!("tf_double_{}({a}, {b})", double_function(real))),
+                    Real::Divide => atom(format!("tf_divide({a}, {b})")),
+                    Real::Add => (format!("{a} + {b}"), true),
+                    Real::Subtract => (format!("{a} - {b}"), true),
+                    _ => (format!("{a} * {b}"), true),
                 }
+            }
+            Op::Fast(Fast::Divide) if self.code.nodes.real(b) == Some(0.0) => {
+                (format!("{} / tf_opaque({})", self.operand(a), self.spelled(b)), true)
             }
             Op::Real(real) if from == Ty::Wide => self.call(&format!("tf_double_{}", double_function(real)), operands),
             Op::Real(real) => self.real(real, operands),
@@ -147,14 +149,14 @@ impl Writer<'_, '_> {
         self.code.nodes.bounds(float, 6).is_some_and(|[low, high]| lowest <= low && high <= 1e9)
     }
 
-    /// Drivers take `a - a`, `a * 0`, `0 / a` and `a / a` for constants, which they are not for an infinity or a NaN,
+    /// Drivers take `a - a`, `a * 0`, `0 / a`, `a / 0` and `a / a` for constants, which they are not for an infinity or a NaN,
     /// and `a + 0` for `a`, which it is not for -0.
     fn tempts_the_driver(&self, real: Real, a: Value, b: Value) -> bool {
         let is_zero = |value| self.code.nodes.real(value) == Some(0.0);
         match real {
             Real::Subtract => a == b,
             Real::Add | Real::Multiply => is_zero(b),
-            Real::Divide => a == b || is_zero(a),
+            Real::Divide => a == b || is_zero(a) || is_zero(b),
             _ => false,
         }
     }

@@ -50,6 +50,14 @@ impl Builder {
             (Op::Divide(_), Some(0)) => a,
             (Op::Remainder(_), Some(0)) | (Op::Remainder(Sign::Signed), Some(-1)) => self.constant(ty, 0),
             (Op::Divide(Sign::Signed), Some(-1)) => self.with_constant(Op::Multiply, a, -1),
+            (Op::Divide(_), Some(divisor)) if let Some([quotient, _]) = self.divided_by_terms(a, divisor) => quotient,
+            (Op::Remainder(_), Some(divisor)) if let Some([_, rest]) = self.divided_by_terms(a, divisor) => rest,
+            (Op::And, Some(mask @ 1..256))
+                if mask & (mask + 1) == 0
+                    && let Some([_, rest]) = self.divided_by_terms(a, mask + 1) =>
+            {
+                rest
+            }
             (Op::Divide(Sign::Signed), _) if are_natural => self.binary(Op::Divide(Sign::Unsigned), a, b),
             (Op::Remainder(Sign::Signed), _) if are_natural => self.binary(Op::Remainder(Sign::Unsigned), a, b),
             (Op::Remainder(_), _) if are_natural && left.high < right.low => a,

@@ -32,7 +32,7 @@ impl Sum {
                 _ => sum.add_term(term, factor),
             }
         }
-        Self { constant: (sum.constant as i32).into(), ..sum }
+        sum
     }
 
     /// Adds a multiple of `value`, and returns how many terms that was.
@@ -107,6 +107,27 @@ impl Builder {
             is_shorter = true;
         }
         is_shorter.then(|| self.total(&sum, self.nodes.ty(a)))
+    }
+
+    /// The quotient and the remainder by a constant, where some terms are its multiples and the others stay below it.
+    /// That gives back the workgroup and the place in it that a position was made from.
+    pub(super) fn divided_by_terms(&mut self, value: Value, divisor: i64) -> Option<[Value; 2]> {
+        let range = self.nodes.range(value);
+        if self.nodes.ty(value) != Ty::Int || !range.is_natural() || divisor < 2 {
+            return None;
+        }
+        let Sum { terms, constant } = Sum::of(value, &self.nodes);
+        let (mut whole, rest): (SmallVec<[(Value, i64); 4]>, SmallVec<_>) =
+            terms.into_iter().partition(|term| term.1 % divisor == 0);
+        let highest = rest.iter().try_fold(constant.rem_euclid(divisor), |highest, &(term, factor)| {
+            let range = Some(self.nodes.range(term)).filter(|range| range.is_natural() && factor > 0)?;
+            highest.checked_add(range.high.checked_mul(factor)?)
+        })?;
+        (highest < divisor && !whole.is_empty()).then(|| {
+            whole.iter_mut().for_each(|term| term.1 /= divisor);
+            [(whole, constant.div_euclid(divisor)), (rest, constant.rem_euclid(divisor))]
+                .map(|(terms, constant)| self.total(&Sum { terms, constant }, Ty::Int))
+        })
     }
 
     pub fn total(&mut self, sum: &Sum, ty: Ty) -> Value {

@@ -124,10 +124,13 @@ fn exists(builder: &mut Builder, position: [Value; 3], tiling: &Tiling, shape: &
     )
 }
 
+fn any_is_alive(builder: &mut Builder, threads: &[Thread<'_>]) -> Value {
+    threads.iter().fold(builder.boolean(false), |any, thread| builder.binary(Op::Or, any, thread.is_alive))
+}
+
 impl Jam<'_> {
     fn leave_if_all_are_dead(&mut self, end: crate::lang::ir::Label) {
-        let none = self.builder.boolean(false);
-        let any = self.threads.iter().fold(none, |any, thread| self.builder.binary(Op::Or, any, thread.is_alive));
+        let any = any_is_alive(&mut self.builder, &self.threads);
         let (all_are_dead, yes) = (self.builder.not(any), self.builder.boolean(true));
         self.builder.break_if(all_are_dead, end);
         self.threads.iter_mut().filter(|thread| thread.is_alive == any).for_each(|thread| thread.is_alive = yes);
@@ -182,16 +185,21 @@ impl Jam<'_> {
                 builder.when(*is_alive, |builder| copier.effect(builder, effect))
             });
         }
+        if effect.action.synchronizes() {
+            return self.threads[0].copier.effect(builder, effect);
+        }
+        if !matches!(effect.action, Action::Access(Handle::Surface(_), _)) || effect.operands.len() == 1 {
+            return self.threads.iter_mut().for_each(|thread| thread.copier.effect(builder, effect));
+        }
+        // What is the same for all threads must be so for those that have left.
+        let is_common = !effect.results.iter().any(|&result| self.variance.has_value(result));
+        let any = is_common.then(|| any_is_alive(builder, &self.threads));
         for Thread { copier, is_alive } in &mut self.threads {
-            if !matches!(effect.action, Action::Access(Handle::Surface(_), _)) || effect.operands.len() == 1 {
-                copier.effect(builder, effect);
-                continue;
-            }
             // A thread that has left reads where nothing can trap.
             let mut operands: Vec<_> = effect.operands.iter().map(|&operand| copier.value(builder, operand)).collect();
             for (index, harmless) in [(1, 0), (operands.len() - 1, ZERO_MODE)] {
                 let harmless = builder.int(harmless);
-                operands[index] = builder.select(*is_alive, operands[index], harmless);
+                operands[index] = builder.select(any.unwrap_or(*is_alive), operands[index], harmless);
             }
             let results = builder.repeat_effect(self.code, effect, effect.action, &operands);
             effect.results.iter().zip(results).for_each(|(&old, new)| copier.bind(old, new));

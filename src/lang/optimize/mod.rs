@@ -1,9 +1,11 @@
-//! Schedules a kernel whose threads know nothing of each other, and makes use of what its launch tells.
+//! Schedules a kernel's threads, and makes use of what its launch tells.
 //!
 //! An invocation runs several threads side by side. Neighbours then share their loads and their arithmetic, their
 //! narrow stores merge into words, and more loads are in flight. Which threads go together is found by trying.
 
+mod choice;
 mod jam;
+mod runs;
 mod share;
 mod speculate;
 mod stores;
@@ -15,7 +17,7 @@ mod work;
 use rustc_hash::FxHashMap;
 
 use self::tiling::Tiling;
-use super::ir::{Code, ObjectId, Space};
+use super::ir::{Action, Code, Extent, ObjectId, Space, WARP, has_uniform_barriers};
 use super::variant::{Dispatch, Effort, Fact, Shape, Target, Texels};
 use crate::Sampler;
 
@@ -57,7 +59,7 @@ impl Launch<'_> {
     }
 }
 
-/// The code of one invocation, and the workgroups that cover the grid with it.
+/// The code of one invocation, and the workgroups that cover the grid with it, for threads that know nothing of each other.
 pub(crate) fn schedule(code: &Code, launch: Launch<'_>) -> (Code, Dispatch) {
     let code = jam::over_global_positions(code, launch.shape);
     if launch.shape.effort <= Effort::Plain {
@@ -65,10 +67,25 @@ pub(crate) fn schedule(code: &Code, launch: Launch<'_>) -> (Code, Dispatch) {
         return (jam::jam(&code, &tiling, launch), tiling.dispatch());
     }
     let code = speculate::hoist_loads(code);
-    let tiling = tiling::choose(&code, launch);
+    let tiling = choice::choose(&code, launch);
     log::debug!("{tiling:?}");
     let code = stores::merge_stores(&shared(&code, &tiling, launch), launch);
     (tables::stage_tables(code, &tiling, launch), tiling.dispatch())
+}
+
+/// The same for threads that meet at their block's barriers and nowhere else, if any gain from running side by side.
+pub(crate) fn schedule_blocks(code: &Code, launch: Launch<'_>) -> Option<(Code, Dispatch)> {
+    let needs_warps =
+        |action| matches!(action, Action::Barrier(Extent::Warp) | Action::Shuffle | Action::Ballot | Action::Fence);
+    let is_possible = launch.shape.effort > Effort::Plain
+        && launch.shape.block.iter().product::<u32>() > WARP
+        && code.has_effect(|effect| effect.action == Action::Barrier(Extent::Block))
+        && !code.has_effect(|effect| needs_warps(effect.action))
+        && has_uniform_barriers(code);
+    let code = is_possible.then(|| speculate::hoist_loads(jam::over_global_positions(code, launch.shape)))?;
+    let tiling = choice::choose_within_block(&code, launch)?;
+    log::debug!("{tiling:?}");
+    Some((stores::merge_stores(&shared(&code, &tiling, launch), launch), tiling.dispatch()))
 }
 
 /// The threads of a tiling, with each load made once.

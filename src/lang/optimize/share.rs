@@ -49,12 +49,18 @@ impl<'a> Sharer<'a> {
         let mut windows = FxHashMap::default();
         outer.push(Seen::default());
         for statement in statements {
+            if statement.has_effect(|effect| self.changes_shared_memory(effect)) {
+                let is_shared =
+                    |object| self.code.nodes.object(object).is_some_and(|id| self.code.object(id).is_shared());
+                outer.iter_mut().for_each(|seen| seen.retain(|(_, operands), _| !is_shared(operands[0])));
+            }
             statement.children().for_each(|children| self.survey(children, outer));
             let Statement::Effect(effect) = statement else { continue };
             let is_fixed = |object| {
-                !self.written.contains(&object)
-                    && self.launch.is_alone(self.code, object)
-                    && !self.code.object(object).is_private()
+                self.code.object(object).is_shared()
+                    || !self.written.contains(&object)
+                        && self.launch.is_alone(self.code, object)
+                        && !self.code.object(object).is_private()
             };
             let (Some(&name), true) = (
                 effect.results.first(),
@@ -83,6 +89,11 @@ impl<'a> Sharer<'a> {
             }
         }
         outer.pop();
+    }
+
+    fn changes_shared_memory(&self, effect: &Effect) -> bool {
+        let is_shared = self.code.target(effect).is_some_and(|object| self.code.object(object).is_shared());
+        effect.action.synchronizes() || is_shared && effect.action.writes_memory()
     }
 
     /// A repeated tap may use more channels than its original.

@@ -1,33 +1,20 @@
-//! Merges the stores of an invocation that lie next to each other.
-//!
-//! WGSL stores words, so a byte by itself takes two atomics. A run of bytes is instead stored through a mask of those
-//! that are wanted and in range, which is a plain store wherever it covers a word. A run of words becomes one vector.
+//! Puts the stores of an invocation off, and sorts them into runs of neighbours.
 
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
 use super::Launch;
+use super::runs::{Run, Store, store_runs};
 use crate::lang::ir::{
-    Action, Bits, Builder, Code, Copier, Effect, Input, ObjectId, Op, Range, Rewrite, Sign, Statement, Sum, Transfer,
-    Ty, Uniform, Value, Values, visit_effects,
+    Action, Builder, Code, Copier, Effect, ObjectId, Op, Rewrite, Statement, Sum, Value, Values, visit_effects,
 };
 use crate::lang::variant::Fact;
 
 /// The bytes of the longest run.
 const LONGEST: i64 = 16;
-/// With fewer storage bindings, none is spent on a second view of a buffer.
-const BINDINGS_TO_SPARE: u32 = 32;
-
-/// A store that has been put off, in terms of the new code.
-#[derive(Clone)]
-struct Store {
-    condition: Value,
-    offset: Value,
-    transfer: Transfer,
-    words: Values,
-    thread: u8,
-}
+/// A second view of a buffer must leave this many storage bindings, for faults, printing and buffers in several chunks.
+const BINDINGS_TO_SPARE: usize = 12;
 
 /// Stores to one object whose offsets differ by constants, by those constants.
 struct Group {
@@ -73,7 +60,7 @@ impl Rewrite for Merger<'_> {
                 put_off(copier, builder, statement, always);
                 return true;
             }
-            Some(Statement::Effect(effect)) if !merger.may_meet(effect) => {}
+            Some(Statement::Effect(effect)) if !merger.may_meet(effect) && !effect.action.synchronizes() => {}
             _ => merger.flush(builder),
         }
         false
@@ -182,6 +169,7 @@ impl Merger<'_> {
                 .then_some(group.object)
         };
         let repeated: Vec<_> = groups.iter().enumerate().filter_map(repeats_a_thread).collect();
+        let mut all = Vec::new();
         for Group { object, stores, .. } in groups {
             let mut runs: Vec<Vec<(i64, Store)>> = Vec::new();
             for (at, store) in stores {
@@ -205,173 +193,12 @@ impl Merger<'_> {
                 && !repeated.contains(&object)
                 && !self.code.has_loops()
                 && matches!(self.launch.fact(object), Fact::Memory { is_alone: true, is_aligned: true })
-                && self.launch.target.limits.max_storage_buffers_per_shader_stage >= BINDINGS_TO_SPARE
+                && 3 * self.accesses.len() + BINDINGS_TO_SPARE
+                    <= self.launch.target.limits.max_storage_buffers_per_shader_stage as usize
                 && !self.launch.is_for_a_cpu();
-            for run in runs {
-                let stores: Vec<_> = run.into_iter().map(|(_, store)| store).collect();
-                Run { object, stores: &stores }.store(builder, is_aligned, can_widen);
-            }
+            let stores_of = |run: Vec<(i64, Store)>| run.into_iter().map(|(_, store)| store).collect();
+            all.extend(runs.into_iter().map(|run| Run { object, stores: stores_of(run), is_aligned, can_widen }));
         }
+        store_runs(builder, &all);
     }
-}
-
-/// Stores of one size, each right after the one before.
-struct Run<'a> {
-    object: ObjectId,
-    stores: &'a [Store],
-}
-
-impl Run<'_> {
-    fn store(&self, builder: &mut Builder, is_aligned: bool, can_widen: bool) {
-        let (each, object) = (self.stores[0].transfer.bytes, builder.object(self.object));
-        let (bytes, start) = (each * self.stores.len() as u8, self.stores[0].offset);
-        let one_by_one = |builder: &mut Builder| {
-            for store in self.stores {
-                builder
-                    .when(store.condition, |builder| builder.store(object, store.offset, store.transfer, &store.words));
-            }
-        };
-        let is_wide = can_widen && matches!(bytes, 8 | 16);
-        if self.stores.len() == 1 || each >= 4 && !is_wide {
-            return one_by_one(builder);
-        }
-        let (words, is_whole, low) = (self.words(builder), self.is_whole(builder), builder.low(start));
-        let otherwise = |builder: &mut Builder| {
-            if each < 4 { self.store_masked(builder, &words, is_whole) } else { one_by_one(builder) }
-        };
-        let piece = if is_wide { bytes } else { 4 };
-        let misalignment = builder.with_constant(Op::And, low, i64::from(piece) - 1);
-        let is_at_a_piece = builder.with_constant(Op::Equal, misalignment, 0);
-        let is_fast = builder.binary(Op::And, is_whole, is_at_a_piece);
-        if !is_aligned || bytes % 4 != 0 || builder.nodes.constant(is_fast).is_some() {
-            return otherwise(builder);
-        }
-        let mut branch = builder.begin_if(is_fast);
-        let first = builder.with_constant(Op::ShiftRight(Sign::Unsigned), low, piece.ilog2().into());
-        for (step, words) in (0..).zip(words.chunks(usize::from(piece / 4))) {
-            let index = builder.with_constant(Op::Add, first, step);
-            builder.effect(
-                Action::Write(Transfer { is_inside: true, ..Transfer::of(piece) }),
-                &[&[object, index], words].concat(),
-                &[],
-            );
-        }
-        builder.begin_else(&mut branch);
-        otherwise(builder);
-        builder.end_if(branch);
-    }
-
-    fn words(&self, builder: &mut Builder) -> Values {
-        let count = 8 * self.stores[0].transfer.bytes.min(4);
-        if count == 32 {
-            return self.stores.iter().flat_map(|store| store.words.iter().copied()).collect();
-        }
-        let words = self.stores.chunks(usize::from(32 / count)).map(|parts| {
-            let first = if parts.len() == usize::from(32 / count) { parts[0].words[0] } else { builder.int(0) };
-            (0..)
-                .zip(parts)
-                .skip(usize::from(parts.len() == usize::from(32 / count)))
-                .fold(first, |word, (index, part)| {
-                    builder.insert(word, part.words[0], Bits { offset: index * count, count })
-                })
-        });
-        words.collect()
-    }
-
-    fn is_inside(&self, builder: &mut Builder, stores: &[Store]) -> Value {
-        let store = &stores[0];
-        // The buffer is short, so its length is one word.
-        let length = builder.input(Input::Uniform(Uniform::Length(self.object, 0)), Ty::Int, Range::NATURAL);
-        let (low, fits) = (builder.low(store.offset), builder.nodes.range(store.offset).is_within(Range::all(Ty::Int)));
-        let last = builder.with_constant(Op::Add, low, i64::from(store.transfer.bytes) * stores.len() as i64 - 1);
-        let [starts_inside, ends_inside] =
-            [low, last].map(|byte| builder.binary(Op::Less(Sign::Unsigned), byte, length));
-        let is_inside = builder.binary(Op::And, starts_inside, ends_inside);
-        let is_short = if fits {
-            builder.boolean(true)
-        } else {
-            builder.with_constant(Op::Less(Sign::Unsigned), store.offset, 1 << 32)
-        };
-        builder.binary(Op::And, is_inside, is_short)
-    }
-
-    fn is_whole(&self, builder: &mut Builder) -> Value {
-        let is_inside = self.is_inside(builder, self.stores);
-        all_of(builder, self.stores.iter().map(|store| store.condition).chain([is_inside]).collect())
-    }
-
-    fn store_masked(&self, builder: &mut Builder, words: &[Value], is_whole: Value) {
-        let (each, zero, mask) = (self.stores[0].transfer.bytes, builder.int(0), builder.new_cell("mask"));
-        let (bytes, is_partial) = (each * self.stores.len() as u8, builder.not(is_whole));
-        let full = builder.int((1 << bytes) - 1);
-        builder.set(mask, full);
-        builder.when(is_partial, |builder| {
-            let wanted = (0..).zip(self.stores).fold(zero, |wanted, (index, store)| {
-                let (is_inside, bits) = (
-                    self.is_inside(builder, std::slice::from_ref(store)),
-                    builder.int(((1 << each) - 1) << (index * each)),
-                );
-                let is_wanted = builder.binary(Op::And, store.condition, is_inside);
-                let bits = builder.select(is_wanted, bits, zero);
-                builder.binary(Op::Or, wanted, bits)
-            });
-            builder.set(mask, wanted);
-        });
-        // Only the edges need this, so it stays a branch.
-        builder.forget(mask);
-        let head = [
-            builder.object(self.object),
-            builder.low(self.stores[0].offset),
-            builder.int(bytes.into()),
-            builder.get(mask),
-        ];
-        let operands: Vec<_> = head.into_iter().chain(words.iter().copied().chain([zero; 4]).take(4)).collect();
-        builder.effect(Action::WriteRun, &operands, &[]);
-    }
-}
-
-/// The conjunction. Of comparisons of one value plus constants with one limit, only the strictest is made.
-fn all_of(builder: &mut Builder, conditions: Vec<Value>) -> Value {
-    let (mut pending, mut literals) = (
-        Vec::from_iter(conditions.into_iter().map(|condition| (condition, true))),
-        Vec::<(_, i64, Value, bool)>::new(),
-    );
-    while let Some((condition, holds)) = pending.pop() {
-        let (op, [a, b, _]) = builder.nodes.parts(condition);
-        let offset = |value| match builder.nodes.parts(value) {
-            (Op::Add, [base, added, _])
-                if let Some(added) = builder.nodes.constant(added)
-                    && builder.nodes.range(value) != Range::all(Ty::Int) =>
-            {
-                (base, added)
-            }
-            _ => (value, 0),
-        };
-        let (key, strictness) = match op {
-            Op::Not => {
-                pending.push((a, !holds));
-                continue;
-            }
-            Op::And | Op::Or if holds == (op == Op::And) => {
-                pending.extend([(a, holds), (b, holds)]);
-                continue;
-            }
-            Op::Less(sign)
-                if builder.nodes.ty(a) == Ty::Int && (sign == Sign::Signed || builder.nodes.range(a).is_natural()) =>
-            {
-                let ((base, added), sense) = (offset(a), if holds { 1 } else { -1 });
-                ((base, Some((op, b)), holds), added * sense)
-            }
-            _ => ((condition, None, holds), 0),
-        };
-        match literals.iter_mut().find(|literal| literal.0 == key) {
-            Some(known) if known.1 >= strictness => {}
-            Some(known) => *known = (key, strictness, condition, holds),
-            None => literals.push((key, strictness, condition, holds)),
-        }
-    }
-    literals.into_iter().fold(builder.boolean(true), |all, (_, _, condition, holds)| {
-        let literal = if holds { condition } else { builder.not(condition) };
-        builder.binary(Op::And, all, literal)
-    })
 }

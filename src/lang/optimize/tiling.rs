@@ -1,34 +1,23 @@
 //! Which threads an invocation runs, and the shape and the order of its workgroups.
 
-use super::jam::variance;
-use super::work::Work;
-use super::{Launch, shared};
-use crate::access::Handle;
-use crate::lang::ir::{Action, Builder, Code, Input, Op, Range, Sign, Statement, Sum, Ty, Value, WARP, visit_effects};
-use crate::lang::schedule::Spread;
+use super::Launch;
+use crate::lang::ir::{Builder, Input, Op, Range, Sign, Ty, Value, WARP};
 use crate::lang::variant::{Dispatch, Shape};
 
 /// Every adapter allows this many invocations in a workgroup, and none gains from more.
 const INVOCATIONS: u32 = 256;
 const DEEPEST_WORKGROUP: u32 = 64;
-/// An invocation's straight code stays below this many instructions, and its loads below this many words.
-const LONGEST: u64 = 6000;
-const MOST_LOADED: u64 = 288;
-/// The threads of a loop keep their variables in registers all along.
-const THREADS_IN_A_LOOP: u32 = 8;
-/// More threads must leave each with at most this share of its work, in percent.
-const WORTHWHILE: u64 = 86;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Tiling {
-    workgroup: [u32; 3],
+    pub workgroup: [u32; 3],
     /// An invocation has this many neighbouring threads, and this many of those tiles, a workgroup apart.
-    adjacent: [u32; 3],
-    spaced: [u32; 3],
+    pub adjacent: [u32; 3],
+    pub spaced: [u32; 3],
     /// Four invocations in a row stand in a square, which a texture unit serves fastest.
-    in_squares: bool,
+    pub in_squares: bool,
     /// Workgroups start along z before they do along y.
-    swaps_axes: bool,
+    pub swaps_axes: bool,
 }
 
 impl Tiling {
@@ -49,6 +38,10 @@ impl Tiling {
             let last = (0..3).rfind(|&axis| workgroup[axis] > 1).expect("the product is over 1");
             workgroup[last] = workgroup[last].div_ceil(2);
         }
+        Self::of_workgroup(workgroup)
+    }
+
+    pub fn of_workgroup(workgroup: [u32; 3]) -> Self {
         Self { workgroup, adjacent: [1; 3], spaced: [1; 3], in_squares: false, swaps_axes: false }
     }
 
@@ -113,167 +106,5 @@ impl Tiling {
         });
         let (xs, ys) = (&xs, &ys);
         zs.iter().flat_map(|&z| ys.iter().flat_map(move |&y| xs.iter().map(move |&x| [x, y, z]))).collect()
-    }
-}
-
-/// Doubles the threads along one axis at a time, for as long as that saves each of them enough.
-pub(super) fn choose(code: &Code, launch: Launch<'_>) -> Tiling {
-    let (shape, hardware, has_loops) = (launch.shape, launch.target.hardware, code.has_loops());
-    let plain = Tiling { swaps_axes: should_swap_axes(code), ..Tiling::plain(launch) };
-    let can_jam = [0, 1, 2].map(|axis| shape.has_extent[axis] && can_jam(code, axis));
-    let (stores, most) =
-        (Stores::of(code), shape.effort.most_threads().min(if has_loops { THREADS_IN_A_LOOP } else { u32::MAX }));
-    // An invocation that is long already would become longer, and a CPU has no latency to hide.
-    if can_jam == [false; 3] || has_loops && launch.is_for_a_cpu() {
-        return plain;
-    }
-    let measure = |tiling: &Tiling| Work::of(&shared(code, tiling, launch), launch);
-    let run = if has_loops || !can_jam[0] { 1 } else { stores.run(hardware.half_words) };
-    let mut tiling = Tiling { adjacent: [run, 1, 1], ..plain };
-    let mut work = measure(&tiling);
-    if work.length > LONGEST {
-        return plain;
-    }
-    while tiling.threads() < most {
-        let doubled = [1, 2, 0]
-            .into_iter()
-            .filter(|&axis| can_jam[axis] && (axis > 0 || tiling.adjacent[0] < stores.widest_run()))
-            .filter_map(|axis| {
-                let mut wider = tiling;
-                wider.adjacent[axis] *= 2;
-                let more =
-                    Some(measure(&wider)).filter(|more| more.length <= LONGEST && more.loaded_words <= MOST_LOADED)?;
-                // Neighbours that share no load only get in each other's way, unless a loop lets them share much else.
-                let saves = |before: u64, after: u64| before > 0 && 100 * after <= 2 * WORTHWHILE * before;
-                (saves(work.loading, more.loading) || has_loops && axis > 0 && saves(work.total, more.total))
-                    .then_some((wider, more))
-            });
-        let Some(best) = doubled.min_by_key(|(_, more)| more.total) else { break };
-        (tiling, work) = best;
-    }
-    if has_loops {
-        return overridden(tiling);
-    }
-
-    let spread = Spread::new(
-        !shape.has_extent[1],
-        tiling.adjacent[0] > 1 || stores.to_surface,
-        stores.stride.unwrap_or(4),
-        hardware,
-    );
-    let wanted = (spread.runs * run / tiling.threads())
-        .min(most / tiling.threads())
-        .min((LONGEST / 4 / work.length.max(1)) as u32);
-    if shape.has_extent[0] && (stores.stride.is_some() || stores.to_surface) {
-        tiling.workgroup = [spread.group[0], spread.group[1], 1];
-        tiling.in_squares = spread.group[1] > 1 && work.filters && tiling.adjacent[0] == 1 && !stores.to_surface;
-    }
-    // Plain loads of bytes do best in the longest runs, which are stored as vectors.
-    if stores.stride == Some(1) && !work.filters && wanted > 1 && tiling.adjacent == [4, 1, 1] {
-        tiling.adjacent[0] <<= wanted.ilog2().min(2);
-        return overridden(tiling);
-    }
-    let spaced = [1, 0].into_iter().filter(|&axis| can_jam[axis] && wanted > 1).map(|axis| {
-        let mut spaced = tiling;
-        spaced.spaced[axis] = 1 << wanted.ilog2();
-        spaced
-    });
-    // Rows are a little better for the memory, so columns must save something.
-    overridden(
-        spaced
-            .min_by_key(|spaced| measure(spaced).total * if spaced.spaced[0] > 1 { 100 } else { WORTHWHILE })
-            .unwrap_or(tiling),
-    )
-}
-
-fn overridden(tiling: Tiling) -> Tiling {
-    let Ok(text) = std::env::var("TF_TILE") else { return tiling };
-    let n: Vec<u32> = text.split(',').map(|n| n.parse().unwrap()).collect();
-    Tiling {
-        workgroup: [n[0], n[1], n[2]],
-        adjacent: [n[3], n[4], n[5]],
-        spaced: [n[6], n[7], n[8]],
-        in_squares: n[9] == 1,
-        swaps_axes: n[10] == 1,
-    }
-}
-
-/// Threads along an axis can run side by side if they take the same turns of every loop, and all they do besides
-/// storing can be done for a thread that has left.
-fn can_jam(code: &Code, axis: usize) -> bool {
-    let is_obstacle = code.has_effect(|effect| match (effect.action, code.target(effect)) {
-        (Action::Load(transfer) | Action::Store(transfer), Some(object)) => {
-            transfer.is_volatile || code.object(object).is_private()
-        }
-        (action, _) => matches!(action, Action::Atomic(_) | Action::Print(_) | Action::Report(_)),
-    });
-    let variance = variance(code, [0, 1, 2].map(|other| other == axis));
-    let has_loop = |statement: &Statement| statement.any(&mut |inner| matches!(inner, Statement::Loop(..)));
-    let parts = super::jam::guarded_parts(code);
-    !is_obstacle
-        && !parts
-            .iter()
-            .flat_map(|part| part.0)
-            .any(|statement| statement.any(&mut |inner| variance.diverges(inner) && has_loop(inner)))
-}
-
-/// Where a fetch in a loop picks its slice by y alone, all of z goes by before y moves on, and the slices stay cached.
-fn should_swap_axes(code: &Code) -> bool {
-    let (mut slices, [along_x, along_y, along_z]) =
-        (Vec::new(), [0, 1, 2].map(|axis| variance(code, [0, 1, 2].map(|other| other == axis))));
-    visit_effects(&code.body, |effect| {
-        if matches!(effect.action, Action::Access(_, accessor) if accessor.name.starts_with("tex3D") || accessor.name.starts_with("tex2DLayered"))
-        {
-            slices.push(effect.operands[3]);
-        }
-    });
-    code.has_loops()
-        && slices
-            .iter()
-            .any(|&slice| along_y.has_value(slice) && !along_x.has_value(slice) && !along_z.has_value(slice))
-}
-
-/// How the stores of threads that are neighbours along x lie in memory.
-#[derive(Default)]
-struct Stores {
-    /// The fewest bytes from one thread's to the next one's, among the stores where that is a small constant.
-    stride: Option<u32>,
-    /// The same, among those of less than a word, and the narrowest of them.
-    narrow: Option<(u32, u8)>,
-    to_surface: bool,
-}
-
-impl Stores {
-    fn of(code: &Code) -> Self {
-        let mut stores = Self::default();
-        visit_effects(&code.body, |effect| match effect.action {
-            Action::Store(transfer) => {
-                let sum = Sum::of_low_word(effect.operands[1], &code.nodes);
-                let along_x = sum.terms.iter().find(|term| code.nodes.op(term.0) == Op::Input(Input::Global(0)));
-                if let Some(&(_, stride @ 1..=16)) = along_x {
-                    stores.stride = Some(stores.stride.unwrap_or(u32::MAX).min(stride as u32));
-                    stores.narrow = stores
-                        .narrow
-                        .into_iter()
-                        .chain((transfer.bytes < 4).then_some((stride as u32, transfer.bytes)))
-                        .min();
-                }
-            }
-            Action::Access(Handle::Surface(_) | Handle::Image(_), accessor) => stores.to_surface |= accessor.writes(),
-            _ => {}
-        });
-        stores
-    }
-
-    /// The fewest threads whose stores fill whole words. Halves need no merging where they are stored as they are.
-    fn run(&self, has_half_words: bool) -> u32 {
-        self.narrow
-            .filter(|&(_, bytes)| bytes == 1 || !has_half_words)
-            .map_or(1, |(stride, _)| 4 >> stride.trailing_zeros().min(2))
-    }
-
-    /// Beyond this many neighbours, a warp's stores would lie too far apart.
-    fn widest_run(&self) -> u32 {
-        (32 / self.stride.unwrap_or(4)).clamp(1, 8)
     }
 }

@@ -23,6 +23,7 @@ pub(super) struct Work {
     pub length: u64,
     /// The words that its loads give.
     pub loaded_words: u64,
+    pub shared_loads: u64,
     /// It has fetches that are not taps at whole numbers.
     pub filters: bool,
 }
@@ -30,7 +31,7 @@ pub(super) struct Work {
 impl Work {
     pub fn of(code: &Code, launch: Launch<'_>) -> Self {
         let (mut work, mut turns_of, used) = (Self::default(), FxHashMap::default(), code.used_values());
-        work.add(&code.body, 1, &|effect| load_cost(code, effect, launch), &used, &mut turns_of);
+        work.add(&code.body, 1, (code, launch), &used, &mut turns_of);
         for value in code.nodes.all().filter(|value| used[value.index()]) {
             let node = code.nodes.node(value);
             let is_wide =
@@ -47,7 +48,7 @@ impl Work {
         &mut self,
         statements: &[Statement],
         turns: u64,
-        load_cost: &dyn Fn(&Effect) -> u64,
+        (code, launch): (&Code, Launch<'_>),
         used: &[bool],
         turns_of: &mut FxHashMap<Value, u64>,
     ) {
@@ -55,16 +56,22 @@ impl Work {
             if let Statement::Effect(effect) = statement {
                 turns_of.extend(effect.results.iter().map(|&result| (result, turns)));
                 let is_load = effect.action.has_object() && !effect.action.writes_memory();
-                let cost = if is_load { load_cost(effect) } else { STORE * u64::from(effect.action.has_object()) };
+                let cost = if is_load {
+                    load_cost(code, effect, launch)
+                } else {
+                    STORE * u64::from(effect.action.has_object())
+                };
                 (self.total, self.length) = (self.total + cost * turns, self.length + cost);
                 if is_load {
                     self.loading += cost * turns;
+                    self.shared_loads +=
+                        turns * u64::from(code.target(effect).is_some_and(|object| code.object(object).is_shared()));
                     self.loaded_words += effect.results.iter().filter(|result| used[result.index()]).count() as u64;
                     self.filters |= matches!(effect.action, Action::Access(_, accessor) if !accessor.is_tap() && accessor.name != "tex1Dfetch");
                 }
             }
             let turns = if matches!(statement, Statement::Loop(..)) { (turns * TURNS).min(1 << 30) } else { turns };
-            statement.children().for_each(|children| self.add(children, turns, load_cost, used, turns_of));
+            statement.children().for_each(|children| self.add(children, turns, (code, launch), used, turns_of));
         }
     }
 }

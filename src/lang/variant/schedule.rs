@@ -38,8 +38,13 @@ impl Code {
 }
 
 pub(super) fn schedule(code: &Code, launch: Launch<'_>) -> (Code, Dispatch) {
-    let is_free = !code.is_cooperative() && launch.shape.axis_bits.iter().all(|&bits| bits <= 32);
-    if is_free { optimize::schedule(code, launch) } else { in_blocks(code, launch.shape, launch.target) }
+    let has_positions = launch.shape.axis_bits.iter().all(|&bits| bits <= 32);
+    let tiled = match (has_positions, code.is_cooperative()) {
+        (true, false) => Some(optimize::schedule(code, launch)),
+        (true, true) => optimize::schedule_blocks(code, launch),
+        (false, _) => None,
+    };
+    tiled.unwrap_or_else(|| in_blocks(code, launch.shape, launch.target))
 }
 
 fn in_blocks(code: &Code, shape: &Shape, target: Target<'_>) -> (Code, Dispatch) {

@@ -334,11 +334,14 @@ template <class T> T expm1(T x) {
 }
 OUTLINED_1(expm1)
 
-// The logarithm of x without n times ln(2). With s = f / (2 + f), ln(1 + f) is 2 atanh(s), and 2s is f - sf.
-template <class T> T log_rest(T x, int& n) {
-    T f = keep(split(x, T(M_SQRT1_2), n) - 1), s = quotient(f, 2 + f), z = s * s;
+// With s = f / (2 + f), ln(1 + f) is 2 atanh(s), and 2s is f - sf.
+template <class T> T log_near_one(T x) {
+    T f = keep(x - 1), s = quotient(f, 2 + f), z = s * s;
     return keep(f - s * (f - z * log_series(z)));
 }
+
+// The logarithm of x without n times ln(2).
+template <class T> T log_rest(T x, int& n) { return log_near_one(split(x, T(M_SQRT1_2), n)); }
 
 template <class T> T logarithm(T x, T ordinary) {
     return bits(x) - 1 < bits(T(INFINITY)) - 1 ? ordinary : is_zero(x) ? -T(INFINITY) : signbit(x) ? T(NAN) : x;
@@ -396,7 +399,19 @@ template <class T> T any_power(T x, T y) {
     if (isunordered(x, y) || (signbit(x) && is_ordinary(x) && !is_whole)) result = NAN;
     return is_zero(y) || bits(x) == bits(T(1)) ? 1 : negate_if(result, signbit(x) && is_odd);
 }
-OUTLINED_2(any_power)
+
+// A gamma curve has no special case but zero, and so small an exponent needs no extra bits in the logarithm.
+__tf_outlined float any_power(float x, float y) {
+    bool is_moderate = bits(x) - bits(0x1p-40f) < bits(0x1p40f) - bits(0x1p-40f);
+    if (!(is_moderate || (bits(x) == 0 && y > 0)) || exceeds(y, 3.0f) || __tf_trunc(y) == y) return any_power<float>(x, y);
+    unsigned word = bits(x) - bits(float(M_SQRT1_2));
+    int n = int(word) >> 23, whole;
+    float rest = keep(y * log_near_one(from_bits(bits(x) - (word & 0xff800000))));
+    float high = n * cut(y), steps = nearest(high + rest * float(M_LOG2E), whole);
+    rest += (keep(high - steps) + n * keep(y - cut(y))) * float(M_LN2);
+    return is_moderate ? (1 + keep(small_expm1(keep(rest)))) * power_of_two(x, whole) : 0;
+}
+__tf_outlined double any_power(double x, double y) { return any_power<double>(x, y); }
 
 template <class T> T pow(T x, T y) {
     if (__tf_is_constant(y)) {
