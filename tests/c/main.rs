@@ -16,6 +16,7 @@ mod limits;
 mod math;
 mod memory;
 mod opencl;
+mod optimizer;
 mod real_world;
 mod reports;
 mod sources;

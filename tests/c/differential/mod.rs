@@ -6,7 +6,7 @@
 mod expressions;
 mod host;
 mod program;
-mod random;
+pub mod random;
 mod statements;
 
 use std::env;
@@ -19,7 +19,7 @@ use crate::devices;
 
 #[test]
 fn random_functions_agree_with_the_host_compiler() {
-    for seed in seeds() {
+    for seed in seeds(4) {
         let program = Program::new(seed);
         let expected = host::results(&program);
         for (gpu, features) in devices().iter().zip(["with", "without"]) {
@@ -32,8 +32,8 @@ fn random_functions_agree_with_the_host_compiler() {
     }
 }
 
-fn seeds() -> Range<u64> {
-    let Ok(text) = env::var("TEXFETCH_SEEDS") else { return 0..4 };
+pub fn seeds(default_count: u64) -> Range<u64> {
+    let Ok(text) = env::var("TEXFETCH_SEEDS") else { return 0..default_count };
     let (start, end) = text.split_once("..").unwrap_or(("0", &text));
     let number = |text: &str| text.parse().expect("TEXFETCH_SEEDS is a count, or START..END");
     number(start)..number(end)
