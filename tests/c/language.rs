@@ -197,7 +197,7 @@ fn integer_types_of_one_size_are_distinct() {
         __device__ int sign(unsigned char) { return 3; }",
         "
         which(1l) == 1 && which(1ll) == 2 && which(n + 1ll) == 2
-        which(1l + 1ll) == 2 && which(int64_t(n)) == 1 && which(__float2ll_rn(x)) == 2 && which(min(1ll, n + 1ll)) == 2
+        which(1l + 1ll) == 2 && which(int64_t(n)) == 1 && which(llrintf(x)) == 2 && which(min(1ll, n + 1ll)) == 2
         which(make_longlong2(n, n).x) == 2 && which(LLONG_MAX) == 2 && sign(make_char2(n, n).x) == 2
         max(1ll << 40, (long long)n) == 1ll << 40 && abs(-(1ll << 40) * n) == 1ll << 40 && sqrt(4ll * n) == 2
         sign('a') == 1 && sign((signed char)n) == 2 && sign((unsigned char)n) == 3

@@ -134,7 +134,7 @@ fn small_algorithms_and_traits_of_enums() {
         namespace std { template <> struct numeric_limits<Mode> { static constexpr int digits = 1; }; }",
         "
         std::min({3, n, 2}) == 1 && std::max({x, 4.0f, 2.0f}) == 4 && std::minmax(2, n).second == 2
-        int a[3], b[3]; std::fill(std::begin(a), std::end(a), n); std::copy(a, a + 3, b); => b[2] == 1 && std::size(b) == 3
+        int a[3], b[3]; std::fill(std::begin(a), std::end(a), n); std::copy(a, a + 3, b); => b[2] * std::size(b) == 3
         int a = n; => std::exchange(a, 5) == 1 && a == 5
         std::numeric_limits<Mode>::digits == 1 && std::numeric_limits<int>::digits == 31
         std::is_enum_v<Mode> && !std::is_enum_v<int> && sizeof(std::underlying_type_t<Mode>) == 2

@@ -31,9 +31,9 @@ impl<'u> Sema<'u> {
         let shadows_value = want == Want::Type && entries.iter().any(is_value);
         entries.retain(|declared| !shadows_value || !is_value(declared));
         // The user's names hide texfetch's own, but functions overload them.
-        let is_users = |declared: &Declared<'u>| {
-            !self.at(declared.entry.at).is_built_in()
-                && !matches!(&declared.entry.kind, EntryKind::Record(record) if record.members.is_none() || record.specialization.is_some())
+        let is_users = |declared: &Declared<'u>| match &declared.entry.kind {
+            EntryKind::Record(record) if record.members.is_none() || record.specialization.is_some() => false,
+            _ => !self.at(declared.entry.at).is_built_in(),
         };
         // Code for NVRTC declares the handles itself, as the integers that they are on CUDA.
         let is_handle = |declared: &Declared<'u>| {
