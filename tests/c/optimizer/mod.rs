@@ -2,6 +2,7 @@
 //!
 //! `TEXFETCH_SEEDS=100` or `TEXFETCH_SEEDS=40..50` chooses other kernels. Odd seeds run without optional features.
 
+mod blocks;
 mod case;
 mod corners;
 mod images;
