@@ -18,7 +18,7 @@ fn $quad_sampled(x: i32, y: i32, z: i32) -> vec4u {
 }
 
 // A 1D texture of up to 256 texels in workgroup memory. Entry i starts at the centre of texel i - 1, and the last
-// slope is zero.
+// slope is zero. A slope is the rise over half a texel, which cannot overflow.
 
 var<workgroup> $bases: array<vec4f, 258>;
 var<workgroup> $slopes: array<vec4f, 258>;
@@ -30,7 +30,7 @@ fn $fill_table(lane: i32, lanes: i32) {
         $bases[entry] = base;
         // An infinite texel stays what it is beside a finite one.
         let magnitudes = bitcast<vec4u>(base) & vec4u(0x7fffffff);
-        $slopes[entry] = select(next - base, next, magnitudes == vec4u(0x7f800000));
+        $slopes[entry] = select(0.5 * next - 0.5 * base, next, magnitudes == vec4u(0x7f800000));
     }
     if lane == 0 {
         $slopes[257] = vec4f();
@@ -46,7 +46,7 @@ fn $from_table(x: f32) -> vec4f {
     let fixed = bitcast<u32>(fma(min(max(x, 0.0), size), 256.0, 0x1p23f + 128.0));
 #end
     let entry = min((fixed >> 8u) & 0x1ffu, 256u);
-    let weight = bitcast<f32>((fixed & 255u) | 0x47000000u) - 32768.0;
+    let weight = bitcast<f32>((fixed & 255u) | 0x47800000u) - 65536.0;
     // A texel of weight 0 must not bring in its NaN.
     return fma(vec4f(weight), $slopes[select(entry, 257u, (fixed & 255u) == 0u)], $bases[entry]);
 }

@@ -230,8 +230,8 @@ const SURFACES: &str = "
 fn surfaces_count_bytes_and_have_three_boundary_modes() -> Result<()> {
     let (gpu, [zero, clamp, trap]) = (Device::new()?, [0, 1, 2]);
     let (module, array, out) = (gpu.wgsl(SURFACES)?, gpu.upload_array([4, 1], &A)?, gpu.upload(&[-1.0_f32])?);
-    let [put, take] =
-        ["put", "take"].map(|name| module.kernel(name).unwrap().bind("surface", &gpu.surface(&array).unwrap()));
+    let surface = gpu.surface(&array)?;
+    let [put, take] = ["put", "take"].map(|name| module.kernel(name).unwrap().bind("surface", &surface));
     put.clone().bind("value", 5).bind("at", 8).bind("mode", trap).launch([1])?;
     let read = |mode: i32| {
         take.clone().bind("out", &out).bind("at", 16).bind("mode", mode).launch([1]).and_then(|()| out.read())

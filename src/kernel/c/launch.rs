@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::pack::{Held, Packed, Path, name_at};
 use super::variables::State;
-use super::{CKernel, CModule, Compiled, Extent, Few, Given};
+use super::{CKernel, CModule, Compiled, Extent, Few, Given, timed};
 use crate::access::{Accessor, Handle, Purpose, Role};
 use crate::device::{Pipeline, magnitudes};
 use crate::error::aligned;
@@ -86,7 +86,10 @@ impl CModule {
         let mut binder = Binder::new(&self.device, &demands, false, needs.rereads, &name)?;
         let key = (std::mem::take(&mut binder.planned), std::mem::take(&mut binder.bindings));
         let pipeline = compiled.pipelines.get_or_make(key, |(planned, bindings)| {
-            with_deep_stack(|| self.device.context().pipeline(variant.program(planned, bindings, self.target())))
+            with_deep_stack(|| {
+                let program = timed("writing WGSL", || variant.program(planned, bindings, self.target()));
+                timed("making the pipeline", || self.device.context().pipeline(program))
+            })
         })?;
         if let Some(groups) = groups {
             binder.launch(&variant.name, &pipeline, &words, groups, |_, _| {

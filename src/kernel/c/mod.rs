@@ -70,7 +70,7 @@ pub(super) struct Given<'a> {
 
 impl CModule {
     pub fn new(device: &Device, source: &Source) -> Result<Self> {
-        let unit = Unit::new(source)?;
+        let unit = timed("preprocessing", || Unit::new(source))?;
         let (kernels, described, variables) = Default::default();
         Ok(Self { device: device.clone(), kernel_names: unit.kernel_names(), unit, kernels, described, variables })
     }
@@ -78,7 +78,9 @@ impl CModule {
     /// `None` if only the arguments of a launch can tell which is meant.
     pub fn kernel(&self, name: &str, arguments: Option<&[Argument]>) -> Result<Option<Arc<CKernel>>> {
         let key = (name.to_owned(), arguments.map(|arguments| arguments.iter().map(hint).collect()));
-        self.kernels.get_or_make(key, |(_, hints)| Ok(self.unit.kernel(name, hints.as_deref())?.map(CKernel::new)))
+        self.kernels.get_or_make(key, |(_, hints)| {
+            Ok(timed("compiling the kernel", || self.unit.kernel(name, hints.as_deref()))?.map(CKernel::new))
+        })
     }
 
     fn undecided(name: &str) -> Error {
@@ -100,7 +102,9 @@ impl CModule {
 
     fn variant(&self, kernel: &CKernel, shape: Shape) -> Result<Arc<Compiled>> {
         kernel.variants.get_or_make(shape, |shape| {
-            let variant = c::with_deep_stack(|| Variant::new(&self.unit, &kernel.source, shape, self.target()))?;
+            let variant = timed("scheduling", || {
+                c::with_deep_stack(|| Variant::new(&self.unit, &kernel.source, shape, self.target()))
+            })?;
             Ok(Arc::new(Compiled { variant, pipelines: Cache::default() }))
         })
     }
@@ -148,4 +152,12 @@ fn hint(argument: &Argument) -> Hint {
             argument.numbers().map_or(Hint::Other, |(numbers, _)| Hint::Number(basic(numbers[0]), numbers.len() as u8))
         }
     }
+}
+
+/// Logs how long a step of compiling took.
+fn timed<T>(step: &str, work: impl FnOnce() -> T) -> T {
+    let start = std::time::Instant::now();
+    let result = work();
+    log::debug!("{step} took {:.2} ms", start.elapsed().as_secs_f64() * 1e3);
+    result
 }
