@@ -211,10 +211,10 @@ class Bench:
                 ours, *theirs = self.start_times(row) if start else self.steady_times(row)
                 cells = [f"{ours:,.1f}", *(f"{each:,.1f} | {each / ours:.2f}" for each in theirs)]
                 print(f"| {row.name} | {' | '.join(cells)} |", flush=True)
+                speeds[row.name] = [each / ours for each in theirs]
                 for side, name in enumerate(others, 1):
                     if why := disagreement(row.out(0), row.out(side)):
                         raise Failure(f"texfetch and {name} disagree: {why}")
-                speeds[row.name] = [each / ours for each in theirs]
             except Failure as failure:
                 print(f"{row.name}: {failure}", file=sys.stderr, flush=True)
                 failed.append(row.name)
@@ -224,9 +224,10 @@ class Bench:
             means = "".join(f" | {statistics.geometric_mean(column):.2f} |" for column in columns)
             worst = "".join(" | {:.2f} ({}) |".format(*min(zip(column, speeds))) for column in columns)
             print(f"| **geometric mean of {len(speeds)}** | |{means}\n| **worst** | |{worst}")
-        for reason, names in (left_out | {"failed": failed}).items():
-            if names:
-                print(f"\nLeft out ({reason}): {', '.join(names)}.")
+        for reason, names in left_out.items():
+            print(f"\nLeft out ({reason}): {', '.join(names)}.")
+        if failed:
+            print(f"\nFailed or disagreed: {', '.join(failed)}.")
         return not failed
 
 

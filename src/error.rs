@@ -22,7 +22,7 @@ pub enum Error {
     NoAdapter { reason: String },
     #[error("WGPU_ADAPTER_NAME is `{wanted}`, but the adapters are {found:?}")]
     AdapterNotFound { wanted: String, found: Vec<String> },
-    #[error("{name} is `{value}`, but must be one of {expected:?}")]
+    #[error("{name} is `{value}`, but must be one of `{}`", expected.join("`, `"))]
     Environment { name: &'static str, value: String, expected: Vec<&'static str> },
     #[error("the limit {name} is {value}, but texfetch needs at least {needed}")]
     LimitTooLow { name: &'static str, value: u64, needed: u64 },

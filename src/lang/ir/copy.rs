@@ -48,9 +48,10 @@ pub(crate) struct Copier<'a, R> {
     pub unroll_cost: u64,
     /// The number of the thread that this copy is, where an invocation has several.
     pub thread: Option<u8>,
-    /// The new values. One that depends on a result holds only in the generation in which it was made.
+    /// The new values. One that depends on results holds until the latest of them is given again.
     values: Vec<Option<(Value, u32)>>,
     generation: u32,
+    oldest_valid: u32,
     labels: FxHashMap<Label, Label>,
     rolled: FxHashSet<Label>,
 }
@@ -81,6 +82,7 @@ impl<'a, R: Rewrite> Copier<'a, R> {
             thread: None,
             values: vec![None; old.nodes.len()],
             generation: 0,
+            oldest_valid: 0,
             labels: FxHashMap::default(),
             rolled: FxHashSet::default(),
         }
@@ -94,14 +96,24 @@ impl<'a, R: Rewrite> Copier<'a, R> {
 
     fn mapped(&self, old: Value) -> Option<Value> {
         let (new, generation) = self.values[old.index()]?;
-        (generation == self.generation || self.old.nodes.latest(old).is_none_or(|latest| latest == old)).then_some(new)
+        let is_current = |latest: Value| {
+            let given = self.values[latest.index()].map_or(0, |(_, given)| given);
+            latest == old || generation >= given.max(self.oldest_valid)
+        };
+        self.old.nodes.latest(old).is_none_or(is_current).then_some(new)
     }
 
-    /// Says what a result now is.
+    /// Says what a result now is, out of the order of the code.
     pub fn bind(&mut self, old: Value, new: Value) {
-        if self.values[old.index()].replace((new, self.generation)).is_some() {
-            self.generation += 1;
+        if self.give(old, new) {
+            self.oldest_valid = self.generation;
         }
+    }
+
+    /// Returns whether the result had been given before.
+    fn give(&mut self, old: Value, new: Value) -> bool {
+        self.generation += 1;
+        self.values[old.index()].replace((new, self.generation)).is_some()
     }
 
     pub fn value(&mut self, builder: &mut Builder, root: Value) -> Value {
@@ -204,7 +216,7 @@ impl<'a, R: Rewrite> Copier<'a, R> {
             };
             builder.repeat_effect(self.old, effect, action, &operands)
         });
-        effect.results.iter().zip(results).for_each(|(&old, new)| self.bind(old, new));
+        effect.results.iter().zip(results).for_each(|(&old, new)| _ = self.give(old, new));
     }
 
     fn branch(&mut self, builder: &mut Builder, condition: Value, then: &[Statement], otherwise: &[Statement]) {

@@ -403,11 +403,12 @@ template <class T> T any_power(T x, T y) {
 // A gamma curve has no special case but zero, and so small an exponent needs no extra bits in the logarithm.
 __tf_outlined float any_power(float x, float y) {
     bool is_moderate = bits(x) - bits(0x1p-40f) < bits(0x1p40f) - bits(0x1p-40f);
-    if (!(is_moderate || (bits(x) == 0 && y > 0)) || exceeds(y, 3.0f) || __tf_trunc(y) == y) return any_power<float>(x, y);
+    bool is_gamma = !exceeds(y, 3.0f) && __tf_trunc(y) != y;
+    if (!is_gamma || !(is_moderate || (bits(x) == 0 && y > 0))) return any_power<float>(x, y);
     unsigned word = bits(x) - bits(float(M_SQRT1_2));
     int n = int(word) >> 23, whole;
     float rest = keep(y * log_near_one(from_bits(bits(x) - (word & 0xff800000))));
-    float high = n * cut(y), steps = nearest(high + rest * float(M_LOG2E), whole);
+    float high = n * cut(y), steps = nearest(keep(high + rest * float(M_LOG2E)), whole);
     rest += (keep(high - steps) + n * keep(y - cut(y))) * float(M_LN2);
     return is_moderate ? (1 + keep(small_expm1(keep(rest)))) * power_of_two(x, whole) : 0;
 }
