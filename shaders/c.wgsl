@@ -7,11 +7,16 @@ fn tf_unknown_zero() -> u32 {
 
 // A driver may take an infinity or a NaN that it can see for code that is never reached.
 fn tf_float(bits: u32) -> f32 {
-    return bitcast<f32>(bits | tf_unknown_zero());
+    return bitcast<f32>(bits ^ tf_unknown_zero());
 }
 
+fn tf_double(bits: vec2u) -> vec2u {
+    return vec2u(bits.x ^ tf_unknown_zero(), bits.y);
+}
+
+// Here two of `^` could cancel.
 fn tf_opaque(x: f32) -> f32 {
-    return tf_float(bitcast<u32>(x));
+    return bitcast<f32>(bitcast<u32>(x) | tf_unknown_zero());
 }
 
 fn tf_opaque_double(x: vec2u) -> vec2u {

@@ -155,6 +155,7 @@ fn overloads_intrinsics_and_exact_results_are_cudas() {
         "__expf(-INFINITY * x) == 0 && isinf(__expf(100 * x)) && __powf(x - 1, 2) == 0 && __saturatef(x * NAN) == 0",
         "__fadd_ru(x, 1e-20f) == 1 + FLT_EPSILON && __fadd_rd(x, 1e-20f) == 1 && signbit(__fsub_rd(x, x))",
         "__fmul_rz(FLT_MAX, 2 * x) == FLT_MAX && __fdiv_rd(x, 3) == 0x1.555554p-2f && __fsqrt_ru(4 * x) == 2",
+        "x * 1e300 * 1e300 > 1 && x * DBL_MAX * 2 > x && 2 * x * FLT_MAX > x && x * 1e-300 * 1e300 * 1e300 > 1e299",
         "__fmaf_ru(x, x, 1e-30f) == 1 + FLT_EPSILON && __drcp_ru(3 * x) == 0x1.5555555555556p-2",
         "__fadd_rn(__fmul_rn(x + 0x1p-12f, x + 0x1p-12f), -1) == 0x1p-11f",
         "__uint2float_rz(-unsigned(x)) == 4294967040.0f && __float2int_rd(-x / 2) == -1",

@@ -101,7 +101,10 @@ impl Writer<'_, '_> {
             Op::Fast(Fast::Divide) if self.code.nodes.real(b) == Some(0.0) => {
                 (format!("{} / tf_opaque({})", self.operand(a), self.spelled(b)), true)
             }
-            Op::Real(real) if from == Ty::Wide => self.call(&format!("tf_double_{}", double_function(real)), operands),
+            Op::Real(real) if from == Ty::Wide => {
+                let operands: Vec<_> = operands.iter().map(|&operand| self.double(operand)).collect();
+                atom(format!("tf_double_{}({})", double_function(real), operands.join(", ")))
+            }
             Op::Real(real) => self.real(real, operands),
             Op::Fast(Fast::Divide) => self.infix(a, "/", b),
             Op::Fast(fast) => self.call(fast_function(fast), operands),
@@ -142,6 +145,13 @@ impl Writer<'_, '_> {
             _ if from == Ty::Wide => self.call(&format!("tf_long_{}", long_function(op)), operands),
             _ => self.integer(op, a, b),
         }
+    }
+
+    /// A driver may fold extreme constants together, into an infinity or a zero.
+    fn double(&self, value: Value) -> String {
+        let is_extreme = |real: f64| real != 0.0 && !(1e-75..1e75).contains(&real.abs());
+        let text = self.spelled(value);
+        if self.code.nodes.real(value).is_some_and(is_extreme) { format!("tf_double({text})") } else { text }
     }
 
     fn cannot_saturate(&self, float: Value, sign: Sign) -> bool {
