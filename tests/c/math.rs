@@ -79,7 +79,9 @@ fn double_functions_keep_their_bounds() {
     let [full, minimal] = devices();
     let inputs = arguments(f64::MAX, 5e-323);
     // Emulated doubles take long to compile, and the functions are the same with them.
-    for (gpu, functions) in [(full, COMMON_FUNCTIONS), (full, OTHER_FUNCTIONS), (minimal, COMMON_FUNCTIONS)] {
+    // lavapipe's time grows faster than a kernel does, so each has few functions.
+    let sets = [(full, COMMON_FUNCTIONS), (full, OTHER_FUNCTIONS), (minimal, COMMON_FUNCTIONS)];
+    for (gpu, functions) in sets.into_iter().flat_map(|(gpu, all)| all.chunks(3).map(move |few| (gpu, few))) {
         let results = evaluate(gpu, "double", functions.iter().map(|function| function.0), &inputs);
         for (&[x, y, _], row) in inputs.iter().zip(results.chunks(functions.len())) {
             for (&(code, _, bound, reference), &got) in functions.iter().zip(row) {

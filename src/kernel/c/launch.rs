@@ -52,7 +52,7 @@ impl CModule {
         let (grid, block) = kernel.geometry(given, extent, self.unit.is_opencl())?;
         let (parameters, variables) = (
             kernel.pack(given)?,
-            kernel.source.variables.iter().map(|variable| self.snapshot(variable)).collect::<Result<Few<_>>>()?,
+            kernel.source.variables.iter().map(|variable| self.snapshot(variable)).collect::<Result<Vec<_>>>()?,
         );
         let values = Values::new(kernel, &parameters, &variables, grid, given.offset, axes as u32);
         let compiled =
@@ -68,14 +68,13 @@ impl CModule {
         groups: Option<[u32; 3]>,
     ) -> Result<Arc<Pipeline>> {
         let (variant, needs) = (&compiled.variant, &compiled.variant.needs);
-        let words = needs
-            .words
-            .iter()
-            .map(|&word| values.word(variant, word))
-            .collect::<Result<smallvec::SmallVec<[_; 32]>>>()?;
+        let mut words = smallvec::SmallVec::<[_; 32]>::new();
+        for &word in &needs.words {
+            words.push(values.word(variant, word)?);
+        }
         let constants: Few<_> = needs.constants.iter().map(|constants| values.constants(variant, constants)).collect();
-        let spans: Few<_> =
-            needs.uses.iter().map(|usage| values.span(variant, needs.objects[usage.parameter])).collect();
+        let mut spans = Few::new();
+        spans.extend(needs.uses.iter().map(|usage| values.span(variant, needs.objects[usage.parameter])));
         let mut demands = Few::new();
         for (index, span) in spans.iter().enumerate() {
             demands.push(values.demand(variant, index, span.as_ref())?);
@@ -101,7 +100,7 @@ impl CModule {
 }
 
 impl CKernel {
-    fn pack(&self, given: &Given<'_>) -> Result<Few<Packed>> {
+    fn pack(&self, given: &Given<'_>) -> Result<Vec<Packed>> {
         let (parameters, in_order) = (&self.source.parameters, given.in_order.as_ref().map(Argument::elements));
         for (name, _) in &given.by_name.0 {
             position("parameter", name, || parameters.iter().map(|parameter| parameter.name.as_str()))?;
@@ -118,8 +117,9 @@ impl CKernel {
         if count > parameters.len() {
             return Err(miscounted());
         }
-        let packed = parameters.iter().enumerate().map(|(index, parameter)| {
-            let mut packed = Packed::zeros(&parameter.ty);
+        // They are large, so they are filled where they stay.
+        let mut all: Vec<_> = parameters.iter().map(|parameter| Packed::zeros(&parameter.ty)).collect();
+        for (index, (parameter, packed)) in parameters.iter().zip(&mut all).enumerate() {
             match (
                 given.by_name.get(&parameter.name).or(in_order.and_then(|arguments| arguments.get(index))),
                 &parameter.default,
@@ -129,9 +129,8 @@ impl CKernel {
                 (None, None) if given.by_name.0.is_empty() => return Err(miscounted()),
                 (None, None) => packed.omit(0..parameter.ty.bytes),
             }
-            Ok(packed)
-        });
-        packed.collect()
+        }
+        Ok(all)
     }
 }
 
