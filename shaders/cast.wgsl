@@ -9,6 +9,11 @@ fn tf_f32_to_i32(x: f32) -> i32 {
     return select(select(i32(x), 0x7fffffff, bits >= 0x4f000000), 0, (bits & 0x7fffffff) > 0x7f800000);
 }
 
+// From 0 to below 2^23, the whole part can be left in a mantissa, and no limit needs a test.
+fn tf_small_f32_to_i32(x: f32) -> i32 {
+    return i32(tf_small_integer(vec4f(trunc(x))).x & 0x7fffffu);
+}
+
 fn tf_f32_to_u32(x: f32) -> i32 {
 #if software
     let bits = bitcast<u32>(x);

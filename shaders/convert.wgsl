@@ -106,10 +106,11 @@ fn tf_to_f32(value: vec4f) -> vec4u {
 }
 
 // n / (2^k - 1), correctly rounded, which neither a division nor a unorm load need be. It is n / 2^k, which is exact,
-// plus a small rest. Doubling n first keeps a compiler from folding the two products into one.
+// plus a small rest. A clamp, which changes nothing, keeps a compiler from folding the two products into one.
 fn tf_quotient(n: vec4i, k: u32) -> vec4f {
-    let whole = f32(1u << k);
-    return vec4f(n + n) * (0.5 / whole) + vec4f(n) * tf_rest_scale(k);
+    let exact = vec4f(n) * (1.0 / f32(1u << k));
+    let is_signed = k % 2u == 1u;
+    return select(saturate(exact), clamp(exact, vec4f(-1.0), vec4f(1.0)), is_signed) + vec4f(n) * tf_rest_scale(k);
 }
 
 // 1 / (2^k (2^k - 1)), as constants since a driver may fold a division less exactly.

@@ -115,8 +115,8 @@ impl Writer<'_, '_> {
             Op::ToReal(sign) => {
                 self.call(&format!("tf_{}_to_{}", scalar(from, sign, false), scalar(node.ty, sign, true)), operands)
             }
-            Op::ToInteger(sign) if (from, node.ty) == (Ty::Float, Ty::Int) && self.cannot_saturate(a, sign) => {
-                self.call("i32", operands)
+            Op::ToInteger(_) if (from, node.ty) == (Ty::Float, Ty::Int) && self.is_small_natural(a) => {
+                self.call("tf_small_f32_to_i32", operands)
             }
             Op::ToInteger(sign) => {
                 self.call(&format!("tf_{}_to_{}", scalar(from, sign, true), scalar(node.ty, sign, false)), operands)
@@ -154,9 +154,8 @@ impl Writer<'_, '_> {
         if self.code.nodes.real(value).is_some_and(is_extreme) { format!("tf_double({text})") } else { text }
     }
 
-    fn cannot_saturate(&self, float: Value, sign: Sign) -> bool {
-        let lowest = if sign == Sign::Signed { -1e9 } else { 0.0 };
-        self.code.nodes.bounds(float, 6).is_some_and(|[low, high]| lowest <= low && high <= 1e9)
+    fn is_small_natural(&self, float: Value) -> bool {
+        self.code.nodes.bounds(float, 6).is_some_and(|[low, high]| 0.0 <= low && high <= 8e6)
     }
 
     /// Drivers take `a - a`, `a * 0`, `0 / a`, `a / 0` and `a / a` for constants, which they are not for an infinity or a NaN,
