@@ -46,7 +46,8 @@ pub(super) struct CKernel {
     held: Vec<(Origin, u32)>,
     /// The threads of a block may work together, so that its size matters.
     needs_blocks: bool,
-    /// The words that bound its loops, once an optimised launch has asked, and the values that it has been compiled for.
+    /// The words that bound its loops, once an optimised launch has asked, and the values that it has been compiled
+    /// for.
     loop_words: OnceLock<Vec<Uniform>>,
     known_bounds: Mutex<Vec<Bounds>>,
     variants: Cache<Shape, Arc<Compiled>>,

@@ -21,7 +21,10 @@ impl Values<'_> {
     pub fn shape(&self, block: [u32; 3], shared_bytes: u32, optimization: Optimization) -> Shape {
         let threads = [0, 1, 2].map(|axis| u64::from(self.grid[axis]) * u64::from(block[axis]));
         let effort = Effort::of(optimization, threads.into_iter().map(u128::from).product());
-        let is_long = |held: &&Held| matches!(held, Held::Argument(Argument(Value::Memory(span))) if span.allocation.bytes >= 1 << 31);
+        let is_long = |held: &&Held| match held {
+            Held::Argument(Argument(Value::Memory(span))) => span.allocation.bytes >= 1 << 31,
+            _ => false,
+        };
         let facts = self.handles.iter().enumerate().map(|(slot, held)| match held {
             Held::Argument(Argument(Value::Null)) => Fact::Null,
             &&Held::Argument(Argument(Value::Local(bytes))) => Fact::Local(bytes),

@@ -158,8 +158,8 @@ impl Writer<'_, '_> {
         self.code.nodes.bounds(float, 6).is_some_and(|[low, high]| 0.0 <= low && high <= 8e6)
     }
 
-    /// Drivers take `a - a`, `a * 0`, `0 / a`, `a / 0` and `a / a` for constants, which they are not for an infinity or a NaN,
-    /// and `a + 0` for `a`, which it is not for -0.
+    /// Drivers take `a - a`, `a * 0`, `0 / a`, `a / 0` and `a / a` for constants, which they are not for an infinity or
+    /// a NaN, and `a + 0` for `a`, which it is not for -0.
     fn tempts_the_driver(&self, real: Real, a: Value, b: Value) -> bool {
         let is_zero = |value| self.code.nodes.real(value) == Some(0.0);
         match real {

@@ -59,7 +59,7 @@ impl Launch<'_> {
     }
 }
 
-/// The code of one invocation, and the workgroups that cover the grid with it, for threads that know nothing of each other.
+/// The code of one invocation, and the workgroups that cover the grid with it, for independent threads.
 pub(crate) fn schedule(code: &Code, launch: Launch<'_>) -> (Code, Dispatch) {
     let code = jam::over_global_positions(code, launch.shape);
     if launch.shape.effort <= Effort::Plain {

@@ -1,7 +1,8 @@
 //! Deals a launch's threads out to workgroups and invocations.
 //!
 //! Threads that know nothing of each other are just a grid, which workgroups of any shape can cover. The threads of
-//! other kernels stay in their blocks: a block is a workgroup, whose invocations hold several threads if it is too large.
+//! other kernels stay in their blocks: a block is a workgroup, whose invocations hold several threads if it is too
+//! large.
 
 use super::Shape;
 use super::Target;
