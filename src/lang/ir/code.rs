@@ -244,6 +244,10 @@ impl Object {
 }
 
 impl Statement {
+    pub fn has_loop(&self) -> bool {
+        self.any(&mut |inner| matches!(inner, Self::Loop(..)))
+    }
+
     pub fn children(&self) -> impl Iterator<Item = &Vec<Statement>> {
         let (first, second) = match self {
             Self::If(_, then, otherwise) => (Some(then), Some(otherwise)),
@@ -311,12 +315,16 @@ impl Code {
         effect.action.has_object().then(|| self.nodes.object(effect.operands[0]))?
     }
 
+    pub fn reaches_shared_memory(&self, effect: &Effect) -> bool {
+        self.target(effect).is_some_and(|object| self.object(object).is_shared())
+    }
+
     pub fn has_effect(&self, mut test: impl FnMut(&Effect) -> bool) -> bool {
         self.body.iter().any(|statement| statement.has_effect(&mut test))
     }
 
     pub fn has_loops(&self) -> bool {
-        self.body.iter().any(|statement| statement.any(&mut |statement| matches!(statement, Statement::Loop(..))))
+        self.body.iter().any(Statement::has_loop)
     }
 
     /// The objects that are read or written at an index, sorted. Bound ones are their accessors' business.

@@ -24,8 +24,8 @@ impl Sum {
 
     /// Of an offset, right in its low word only: integers that were extended to 64 bits are taken apart too.
     pub fn of_low_word(offset: Value, nodes: &Nodes) -> Self {
-        let (whole, mut sum) = (Self::of(offset, nodes), Self::default());
-        sum.constant = whole.constant;
+        let whole = Self::of(offset, nodes);
+        let mut sum = Self { constant: whole.constant, ..Self::default() };
         for (term, factor) in whole.terms {
             match nodes.parts(term) {
                 (Op::Extend(_), [inner, ..]) => _ = sum.collect(inner, factor, nodes, DEPTH),

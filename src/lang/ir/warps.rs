@@ -74,7 +74,7 @@ fn between_barriers<T>(builder: &mut Builder, build: impl FnOnce(&mut Builder) -
 
 impl Rewrite for Warps<'_> {
     fn effect(&mut self, builder: &mut Builder, old: &Effect, operands: &[Value]) -> Option<Values> {
-        let is_shared = self.code.target(old).is_some_and(|object| self.code.object(object).is_shared());
+        let is_shared = self.code.reaches_shared_memory(old);
         let is_in_step = match old.action {
             // WGSL has no fence, but a barrier orders memory too.
             Action::Fence => return Some(builder.effect(Action::Barrier(Extent::Warp), &[], &[])),

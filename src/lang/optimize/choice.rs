@@ -19,9 +19,8 @@ const WORTHWHILE: u64 = 86;
 /// Doubles the threads along one axis at a time, for as long as that saves each of them enough.
 pub(super) fn choose(code: &Code, launch: Launch<'_>) -> Tiling {
     let (shape, hardware, has_loops) = (launch.shape, launch.target.hardware, code.has_loops());
-    let plain = Tiling { swaps_axes: should_swap_axes(code), ..Tiling::plain(launch) };
-    let has_loop = |statement: &Statement| statement.any(&mut |inner| matches!(inner, Statement::Loop(..)));
-    let can_jam = [0, 1, 2].map(|axis| shape.has_extent[axis] && can_jam(code, axis, has_loop));
+    let plain = Tiling { swaps_axes: has_loops && should_swap_axes(code), ..Tiling::plain(launch) };
+    let can_jam = [0, 1, 2].map(|axis| shape.has_extent[axis] && can_jam(code, axis, Statement::has_loop));
     let (stores, most) =
         (Stores::of(code), shape.effort.most_threads().min(if has_loops { THREADS_IN_A_LOOP } else { u32::MAX }));
     // An invocation that is long already would become longer, and a CPU has no latency to hide.
@@ -150,10 +149,7 @@ fn should_swap_axes(code: &Code) -> bool {
             slices.push(effect.operands[3]);
         }
     });
-    code.has_loops()
-        && slices
-            .iter()
-            .any(|&slice| along_y.has_value(slice) && !along_x.has_value(slice) && !along_z.has_value(slice))
+    slices.iter().any(|&slice| along_y.has_value(slice) && !along_x.has_value(slice) && !along_z.has_value(slice))
 }
 
 /// How the stores of threads that are neighbours along x lie in memory.

@@ -92,8 +92,7 @@ impl<'a> Sharer<'a> {
     }
 
     fn changes_shared_memory(&self, effect: &Effect) -> bool {
-        let is_shared = self.code.target(effect).is_some_and(|object| self.code.object(object).is_shared());
-        effect.action.synchronizes() || is_shared && effect.action.writes_memory()
+        effect.action.synchronizes() || self.code.reaches_shared_memory(effect) && effect.action.writes_memory()
     }
 
     /// A repeated tap may use more channels than its original.

@@ -64,8 +64,7 @@ impl Work {
                 (self.total, self.length) = (self.total + cost * turns, self.length + cost);
                 if is_load {
                     self.loading += cost * turns;
-                    self.shared_loads +=
-                        turns * u64::from(code.target(effect).is_some_and(|object| code.object(object).is_shared()));
+                    self.shared_loads += turns * u64::from(code.reaches_shared_memory(effect));
                     self.loaded_words += effect.results.iter().filter(|result| used[result.index()]).count() as u64;
                     self.filters |= matches!(effect.action, Action::Access(_, accessor) if !accessor.is_tap() && accessor.name != "tex1Dfetch");
                 }

@@ -33,7 +33,7 @@ impl Code {
     pub fn is_cooperative(&self) -> bool {
         self.has_effect(|effect| {
             matches!(effect.action, Action::Barrier(_) | Action::Shuffle | Action::Ballot | Action::Fence)
-                || self.target(effect).is_some_and(|object| self.object(object).is_shared())
+                || self.reaches_shared_memory(effect)
         })
     }
 }
