@@ -39,6 +39,31 @@ fn $store_3d(x: i32, y: i32, z: i32, value: {{value}}) {
     }
 }
 
+// Four neighbours of a row. Narrow ones that start on a word are stored as whole words, which needs no atomics.
+fn $store4(x: i32, y: i32, z: i32, value_0: {{value}}, value_1: {{value}}, value_2: {{value}}, value_3: {{value}}) {
+#if stores_parts
+    const per_word = 4u / {{unit}}u;
+    let at = vec3u(vec3i(x, y, z));
+    let address = $address(at, 0u);
+    if all(at < args.size) && args.size.x - at.x >= 4u && address % per_word == 0u {
+        var words: array<u32, {{element_bytes}}>;
+#for i in 4
+#for c in channels
+        const byte_{{i}}_{{c}} = {{i}} * {{element_bytes}} + {{c}} * {{channel_bytes}};
+        words[byte_{{i}}_{{c}} / 4] |= $bits_of(value_{{i}})[{{c}}] << (byte_{{i}}_{{c}} % 4 * 8);
+#end
+#end
+#for i in element_bytes
+        $store_word(address / per_word + {{i}}u, words[{{i}}]);
+#end
+        return;
+    }
+#end
+#for i in 4
+    $store_3d(x + {{i}}, y, z, value_{{i}});
+#end
+}
+
 fn $extent() -> vec3u {
     return args.size;
 }

@@ -128,6 +128,16 @@ pub enum Error {
     )]
     SplitStorage { name: String, bytes: u64, chunks: usize },
 
+    // Resampling.
+    #[error("a matrix has 6, 9, 12 or 16 numbers, not {count}")]
+    MatrixSize { count: usize },
+    #[error("{what} must be finite, but has {value}")]
+    NotFinite { what: &'static str, value: f64 },
+    #[error("the input is {input} and the output {output}, but {rule}")]
+    Resampling { input: String, output: String, rule: &'static str },
+    #[error("the coordinates are {field}, but the output is {output}")]
+    FieldSize { field: Extent, output: Extent },
+
     // Launches that failed, reported by the next wait.
     #[error(
         "the driver cut a loop of `{kernel}` short, so its results are wrong: lavapipe 22 ends all loops of an \

@@ -7,6 +7,7 @@ mod error;
 mod kernel;
 mod lang;
 mod memory;
+mod template;
 mod texture;
 
 pub use desc::{

@@ -125,6 +125,7 @@ impl Access {
                     .set("merge_word", each(&merge))
                     .set("word", word_type(bytes))
                     .set("half_words", bytes == 2)
+                    .set("stores_parts", *unit < 4 && bytes != 2)
                     .set("unit", unit)
                     .set("unit_kind", if *unit < 4 { "narrow".into() } else { unit.to_string() })
                     .set("units", self.format.bytes() / unit);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::template::{is_item, words};
+use super::library::{is_item, words};
 use super::{Access, Binding, Form, Hardware, Message, Numbers, Variables};
 
 /// Why a kernel failed. `shaders/fault.wgsl` has the same numbers.
@@ -118,7 +118,7 @@ impl<'a> ProgramBuilder<'a> {
     pub fn item(&mut self, instance: &Instance, item: &str) -> String {
         let name = item.replacen('$', &instance.prefix, 1);
         if !self.written.contains(&name)
-            && let Some(text) = instance.variables.expand(item)
+            && let Some(text) = instance.variables.item(item)
         {
             self.written.insert(name.clone());
             self.has_loops |= text.contains(" for (") || text.contains(" loop {");

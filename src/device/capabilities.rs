@@ -62,6 +62,11 @@ impl Capabilities {
         Ok(Self { adapter: info, features, limits, hardware, shader })
     }
 
+    /// The size of the wgpu buffers that a larger allocation is split into. A launch binds each one that it reaches.
+    pub fn buffer_bytes(&self) -> u64 {
+        self.hardware.chunk_bytes
+    }
+
     /// Whether the adapter runs on the CPU, as lavapipe, SwiftShader and WARP do.
     pub fn is_software(&self) -> bool {
         self.hardware.software

@@ -19,7 +19,7 @@ impl Image {
             ChannelFormatKind::Signed => ("signed_integers", color.map(|value| (value as i32).cast_unsigned())),
             ChannelFormatKind::Unsigned => ("unsigned_integers", color.map(|value| value as u32)),
         };
-        (self.device().built_in_kernel(include_str!("../../shaders/kernels/fill.wgsl"), kernel)?)
+        (self.device().wgsl(include_str!("../../shaders/kernels/fill.wgsl"))?.kernel(kernel)?)
             .bind("image", self.as_3d())
             .bind("origin", origin)
             .bind("size", size)

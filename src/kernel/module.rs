@@ -55,16 +55,19 @@ impl Device {
         compiled.map(|compiled| self.module(compiled))
     }
 
-    /// Checks WGSL that uses texfetch's handles and functions.
+    /// Checks WGSL that uses texfetch's handles and functions. A short source is remembered, so that it costs little
+    /// to ask again.
     #[doc(alias = "hipModuleLoadData")]
     pub fn wgsl(&self, source: &str) -> Result<Module> {
-        self.parse_wgsl("wgsl", source).map(|compiled| self.module(compiled))
-    }
-
-    /// A kernel of texfetch's own.
-    pub(super) fn built_in_kernel(&self, source: &'static str, name: &str) -> Result<Kernel> {
-        let modules = self.context().local::<Cache<&'static str, Arc<Compiled>>>();
-        self.module(modules.get_or_make(source, |source| self.parse_wgsl("built-in", source))?).kernel(name)
+        const SHORT: usize = 64 << 10;
+        let parse = |source: &str| self.parse_wgsl("wgsl", source);
+        let modules = self.context().local::<Cache<Box<str>, Arc<Compiled>>>();
+        let compiled = if source.len() <= SHORT {
+            modules.get_or_make(source.into(), |source| parse(source))
+        } else {
+            parse(source)
+        };
+        compiled.map(|compiled| self.module(compiled))
     }
 
     fn module(&self, compiled: Arc<Compiled>) -> Module {

@@ -249,7 +249,7 @@ impl Class {
             _ => "plane",
         };
         let samples = device.alloc::<[f32; 4]>(2 * points.len())?;
-        (device.built_in_kernel(include_str!("../../shaders/kernels/probe.wgsl"), fetch)?)
+        (device.wgsl(include_str!("../../shaders/kernels/probe.wgsl"))?.kernel(fetch)?)
             .bind("sampled", &sampled)
             .bind("exact", &texture(Precision::Exact)?)
             .bind("points", &device.upload(points)?)

@@ -12,7 +12,7 @@ use super::transfer::{Place, staged_pieces, transfer};
 use super::{Intent, Span};
 use crate::desc::Strides;
 use crate::device::{SMALL_UPLOAD_BYTES, Staging, Stream, Ticket};
-use crate::{Device, Result};
+use crate::{Device, Error, Result};
 
 const DOWNLOADS_IN_FLIGHT: usize = 4;
 
@@ -160,18 +160,35 @@ impl<T: Pod> PendingRead<T> {
 
     /// Waits for the data, and reports a launch before it that failed.
     pub fn wait(self) -> Result<Vec<T>> {
-        self.device.wait(&self.ticket)?;
-        let mut data = zeroed(self.size);
+        let (mut data, row_pitch) = (zeroed(self.size), self.size[0] as usize);
+        self.wait_into(&mut data, row_pitch, 0).map(|()| data)
+    }
+
+    /// As [`wait`](Self::wait), into the caller's slice, with the pitches of
+    /// [`Region::write_pitched`](crate::Region::write_pitched).
+    pub fn wait_into(self, data: &mut [T], row_pitch: usize, slice_pitch: usize) -> Result<()> {
+        let host = host_strides(self.size, size_of_val(data), row_pitch, slice_pitch)?;
         for piece in self.pieces {
-            piece.finish(&self.device, bytemuck::cast_slice_mut(&mut data), Strides::packed(self.size, 1))?;
+            self.device.wait(&piece.ticket)?;
+            piece.finish(&self.device, bytemuck::cast_slice_mut(data), host)?;
         }
-        Ok(data)
+        self.device.wait(&self.ticket)
     }
 }
 
 impl<T> std::fmt::Debug for PendingRead<T> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("PendingRead").field("size", &self.size).finish_non_exhaustive()
+    }
+}
+
+/// The strides of a box of `size` in host data of `bytes`, if that holds it.
+pub(super) fn host_strides(size: [u64; 3], bytes: usize, row_pitch: usize, slice_pitch: usize) -> Result<Strides> {
+    let (strides, needed) = Strides::checked(size, row_pitch as u64, slice_pitch as u64)?;
+    if bytes as u64 >= needed {
+        Ok(strides)
+    } else {
+        Err(Error::HostSize { given: bytes as u64, needed: needed.into() })
     }
 }
 

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use bytemuck::Pod;
 
-use super::host::zeroed;
+use super::host::{host_strides, zeroed};
 use super::{PendingRead, Span};
 use crate::desc::{Strides, wide_numbers};
 use crate::error::{aligned, at_most};
@@ -65,6 +65,27 @@ impl<T> Region<T> {
         self.span.strides.layer as usize
     }
 
+    /// The format of its elements, if they are [texels](crate::Texel).
+    pub fn texel_format(&self) -> Option<Format> {
+        self.span.format
+    }
+
+    /// The same bytes as texels of a format that is known only at run time, and whose size divides a row's.
+    pub fn with_format(&self, format: Format) -> Result<Region<Untyped>> {
+        let element_bytes = format.bytes().into();
+        aligned("the length of a row", self.span.size[0], element_bytes)?;
+        if self.span.in_array.is_some() && element_bytes != self.span.element_bytes {
+            let found = format!("an array's texels of {} bytes", self.span.element_bytes);
+            return Err(Error::WrongFormat { found, expected: format.to_string() });
+        }
+        Ok(Region::new(Span { element_bytes, format: Some(format), wide: None, ..self.span.clone() }))
+    }
+
+    /// Whether the two may share bytes: one starts between the first and the last byte of the other.
+    pub fn overlaps<U>(&self, other: &Region<U>) -> bool {
+        self.span.overlaps(&other.span)
+    }
+
     /// The part that starts at `origin`. Axes that `extent` leaves unused have one element.
     pub fn sub_box(&self, origin: [u32; 3], extent: impl Into<Extent>) -> Result<Self> {
         self.span.elements(origin.map(u64::from), extent.into().sizes().map(u64::from)).map(Self::new)
@@ -103,12 +124,7 @@ impl<T> Region<T> {
     }
 
     fn pitched(&self, bytes: usize, row_pitch: usize, slice_pitch: usize) -> Result<Strides> {
-        let (strides, needed) = Strides::checked(self.span.size, row_pitch as u64, slice_pitch as u64)?;
-        if bytes as u64 >= needed {
-            Ok(strides)
-        } else {
-            Err(Error::HostSize { given: bytes as u64, needed: needed.into() })
-        }
+        host_strides(self.span.size, bytes, row_pitch, slice_pitch)
     }
 }
 

@@ -167,7 +167,7 @@ impl Span {
         })
     }
 
-    fn overlaps(&self, other: &Self) -> bool {
+    pub fn overlaps(&self, other: &Self) -> bool {
         let (ours, theirs) = (self.range(), other.range());
         Arc::ptr_eq(&self.allocation, &other.allocation) && ours.start < theirs.end && theirs.start < ours.end
     }
