@@ -24,6 +24,8 @@ pub enum Error {
     AdapterNotFound { wanted: String, found: Vec<String> },
     #[error("{name} is `{value}`, but must be one of `{}`", expected.join("`, `"))]
     Environment { name: &'static str, value: String, expected: Vec<&'static str> },
+    #[error("cannot write {path}, in the folder that TEXFETCH_DUMP names: {cause}")]
+    Dump { path: String, cause: String },
     #[error("the limit {name} is {value}, but texfetch needs at least {needed}")]
     LimitTooLow { name: &'static str, value: u64, needed: u64 },
     #[error("{requested} more bytes do not fit the memory budget of {budget}, of which {used} are in use")]

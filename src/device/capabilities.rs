@@ -3,6 +3,7 @@
 use wgpu::{Features, TextureUsages};
 
 use super::DeviceOptions;
+use super::profile::Profile;
 use crate::access::{Hardware, TileFormat};
 use crate::{Error, Result};
 
@@ -16,6 +17,10 @@ pub struct Capabilities {
     pub features: Features,
     /// wgpu's limits. They decide speed and the size of one launch; [`Limits`](crate::Limits) has texfetch's own.
     pub limits: wgpu::Limits,
+    /// What compiles shaders after naga has translated them: the Vulkan driver, Metal, DXC or FXC.
+    pub shader_compiler: &'static str,
+    /// Shaders are made as for a GPU with subgroups of 32, and none runs.
+    pub(super) is_dry_run: bool,
     pub(crate) hardware: Hardware,
     pub(crate) shader: naga::valid::Capabilities,
 }
@@ -41,10 +46,14 @@ impl Capabilities {
         let features = device.features() & Self::USEFUL_FEATURES & options.features;
         let limits = lowered(device.limits(), options)?;
         let (info, downlevel) = (adapter.get_info(), adapter.get_downlevel_capabilities().flags);
-        let mut hardware = Hardware::new(features, &limits, info.device_type == wgpu::DeviceType::Cpu);
+        let is_dry_run = super::options::switch("TEXFETCH_DRY_RUN")?;
+        if is_dry_run {
+            log::warn!("TEXFETCH_DRY_RUN is set: no kernel runs, so no result is right");
+        }
+        let mut hardware = Hardware::new(features, &limits, info.device_type == wgpu::DeviceType::Cpu && !is_dry_run);
         hardware.cube_arrays = downlevel.contains(wgpu::DownlevelFlags::CUBE_ARRAY_TEXTURES);
-        hardware.has_warps =
-            features.contains(Features::SUBGROUP) && [info.subgroup_min_size, info.subgroup_max_size] == [32; 2];
+        hardware.has_warps = features.contains(Features::SUBGROUP)
+            && (is_dry_run || [info.subgroup_min_size, info.subgroup_max_size] == [32; 2]);
         for tile in TileFormat::all().filter(|tile| features.contains(tile.wgpu().required_features())) {
             let format = tile.wgpu();
             let (guaranteed, actual) =
@@ -59,7 +68,8 @@ impl Capabilities {
             hardware.add_format(tile, filterable, storable);
         }
         let shader = wgpu_naga_bridge::features_to_naga_capabilities(features, downlevel);
-        Ok(Self { adapter: info, features, limits, hardware, shader })
+        let shader_compiler = shader_compiler(info.backend, adapter.features());
+        Ok(Self { adapter: info, features, limits, shader_compiler, is_dry_run, hardware, shader })
     }
 
     /// The size of the wgpu buffers that a larger allocation is split into. A launch binds each one that it reaches.
@@ -70,6 +80,17 @@ impl Capabilities {
     /// Whether the adapter runs on the CPU, as lavapipe, SwiftShader and WARP do.
     pub fn is_software(&self) -> bool {
         self.hardware.software
+    }
+}
+
+fn shader_compiler(backend: wgpu::Backend, offered: Features) -> &'static str {
+    match backend {
+        wgpu::Backend::Vulkan => "the Vulkan driver",
+        wgpu::Backend::Metal => "Metal",
+        // wgpu does not say which one it loaded, but what FXC cannot have gives DXC away.
+        wgpu::Backend::Dx12 if Profile::Fxc.features().contains(offered) => "FXC",
+        wgpu::Backend::Dx12 => "DXC",
+        _ => "the driver",
     }
 }
 
@@ -99,4 +120,16 @@ pub(super) fn lowered(limits: wgpu::Limits, options: &DeviceOptions) -> Result<w
         max_compute_workgroups_per_dimension >= 1,
     );
     Ok(limits)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_features_of_shader_model_6_tell_dxc_from_fxc() {
+        let plain = Features::IMMEDIATES | Features::FLOAT32_FILTERABLE;
+        assert_eq!(shader_compiler(wgpu::Backend::Dx12, plain), "FXC");
+        assert_eq!(shader_compiler(wgpu::Backend::Dx12, plain | Features::SUBGROUP), "DXC");
+    }
 }

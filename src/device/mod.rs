@@ -14,6 +14,7 @@ mod pieces;
 mod pipeline;
 mod print;
 mod printf;
+mod profile;
 mod staging;
 mod stream;
 mod submit;

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::Printer;
+use super::profile::Profile;
 use crate::{Error, Precision, Result};
 
 /// Settings for [`Device::with_options`](crate::Device::with_options).
@@ -63,19 +64,37 @@ impl Default for DeviceOptions {
 impl DeviceOptions {
     /// No optional feature, and WebGPU's default limits: the least that any adapter has.
     pub fn minimal(self) -> Self {
-        let defaults = wgpu::Limits::default();
-        let limits = self.limits.map_or(defaults.clone(), |limits| limits.or_worse_values_from(&defaults));
-        Self { features: wgpu::Features::empty(), limits: Some(limits), ..self }
+        self.within(wgpu::Features::empty(), wgpu::Limits::default())
+    }
+
+    fn within(self, features: wgpu::Features, most: wgpu::Limits) -> Self {
+        let limits = self.limits.map_or(most.clone(), |limits| limits.or_worse_values_from(&most));
+        Self { features: self.features & features, limits: Some(limits), ..self }
+    }
+
+    fn like(self, profile: Profile) -> Self {
+        self.within(profile.features(), profile.limits())
     }
 
     pub(super) fn with_environment(mut self) -> Result<Self> {
         use Optimization::{Always, BySize, Off};
-        self.check_ranges |= setting("TEXFETCH_CHECK", &[("0", false), ("1", true)])?.unwrap_or(false);
+        self.check_ranges |= switch("TEXFETCH_CHECK")?;
         self.optimization =
             setting("TEXFETCH_OPT", &[("0", Off), ("1", BySize), ("always", Always)])?.unwrap_or(self.optimization);
-        let is_minimal = setting("TEXFETCH_FEATURES", &[("all", false), ("none", true)])?.unwrap_or(false);
-        Ok(if is_minimal { self.minimal() } else { self })
+        let lowerings: [(_, fn(Self) -> Self); _] = [
+            ("all", |options| options),
+            ("none", Self::minimal),
+            ("metal", |options| options.like(Profile::Metal)),
+            ("dxc", |options| options.like(Profile::Dxc)),
+            ("fxc", |options| options.like(Profile::Fxc)),
+        ];
+        Ok(setting("TEXFETCH_FEATURES", &lowerings)?.into_iter().fold(self, |options, lower| lower(options)))
     }
+}
+
+/// Whether an environment variable is set to 1.
+pub(super) fn switch(name: &'static str) -> Result<bool> {
+    Ok(setting(name, &[("0", false), ("1", true)])?.unwrap_or(false))
 }
 
 /// What an environment variable stands for, if it is set.

@@ -1,7 +1,9 @@
 //! Compiles programs, and caches the pipelines by their source.
 
 use std::borrow::Cow;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::num::NonZeroU64;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -46,6 +48,7 @@ impl Context {
         self.pipelines.by_source.get_or_make(key, |_| {
             log::trace!("compiling:\n{}", program.source);
             self.check_bindings(&program.bindings)?;
+            dump(&program)?;
             // Parsed here, since wgpu would not say what is wrong.
             let module = naga::front::wgsl::parse_str(&program.source)
                 .map_err(|error| Error::Driver { action: COMPILING, cause: error.emit_to_string(&program.source) })?;
@@ -72,14 +75,22 @@ impl Context {
             bind_group_layouts: &[Some(&layout)],
             immediate_size: if program.immediate { program.block_words * 4 } else { 0 },
         });
-        let raw = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: None,
-            layout: Some(&pipeline_layout),
-            module: &self.shader_module(&program, module),
-            entry_point: Some(Program::ENTRY),
-            compilation_options: Default::default(),
-            cache: None,
-        });
+        let pipeline = |module| {
+            self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: None,
+                layout: Some(&pipeline_layout),
+                module: &module,
+                entry_point: Some(Program::ENTRY),
+                compilation_options: Default::default(),
+                cache: None,
+            })
+        };
+        let mut raw = pipeline(self.shader_module(&program, module));
+        if self.capabilities.is_dry_run {
+            let source =
+                wgpu::ShaderSource::Wgsl(format!("@compute @workgroup_size(1) fn {}() {{}}", Program::ENTRY).into());
+            raw = pipeline(self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source }));
+        }
         Pipeline { program, raw, layout, paces: Mutex::default() }
     }
 
@@ -109,13 +120,29 @@ impl Context {
             ("texture", limits.max_sampled_textures_per_shader_stage),
             ("storage texture", limits.max_storage_textures_per_shader_stage),
             ("sampler", limits.max_samplers_per_shader_stage),
+            // On Metal, both kinds of buffer share their slots.
+            ("buffer", limits.max_buffers_and_acceleration_structures_per_shader_stage),
         ];
         for (kind, limit) in kinds {
-            let needed = bindings.iter().filter(|binding| binding.kind() == kind).count() as u32;
+            let counts = |binding: &&Binding| match kind {
+                "buffer" => binding.kind().ends_with(kind),
+                _ => binding.kind() == kind,
+            };
+            let needed = bindings.iter().filter(counts).count() as u32;
             if needed > limit {
                 return Err(Error::TooManyBindings { kind, needed, limit });
             }
         }
         Ok(())
     }
+}
+
+/// Writes the shader into the folder that `TEXFETCH_DUMP` names, under a hash of its text, so that each is there once.
+fn dump(program: &Program) -> Result<()> {
+    let Some(folder) = std::env::var_os("TEXFETCH_DUMP").filter(|folder| !folder.is_empty()) else { return Ok(()) };
+    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(&program.source);
+    let checks = if program.has_unchecked_indexes { ".bounds" } else { "" };
+    let path = Path::new(&folder).join(format!("{hash:016x}{checks}.wgsl"));
+    (std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(&path, &program.source)))
+        .map_err(|cause| Error::Dump { path: path.display().to_string(), cause: cause.to_string() })
 }
