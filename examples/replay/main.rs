@@ -4,12 +4,13 @@
 //!
 //! `-` reads standard input. Where a case holds its recorded result, a sample beyond its tolerance fails the run.
 
-mod case;
+#[path = "../../src/bin/texfetch/selftest/recorded/fetch.rs"]
+mod fetch;
 
 use std::error::Error;
 use std::io::{self, BufRead, BufReader, Write};
 
-use case::Case;
+use fetch::Case;
 use serde_json::json;
 use texfetch::{Device, DeviceOptions, Precision};
 

@@ -4,6 +4,7 @@ mod check;
 mod data;
 mod errors;
 mod jobs;
+mod selftest;
 mod timing;
 
 use std::path::PathBuf;

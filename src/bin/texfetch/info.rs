@@ -6,10 +6,13 @@ use texfetch::{AddressMode, ArrayShape, Device, Format, Scalar, TextureDesc, wgp
 use crate::console::say;
 
 pub fn info() -> Result<()> {
-    let gpu = Device::new()?;
-    adapters(&gpu)?;
-    limits(&gpu)?;
-    paths(&gpu)
+    describe(&Device::new()?)
+}
+
+pub fn describe(gpu: &Device) -> Result<()> {
+    adapters(gpu)?;
+    limits(gpu)?;
+    paths(gpu)
 }
 
 fn adapters(gpu: &Device) -> Result<()> {
@@ -23,6 +26,7 @@ fn adapters(gpu: &Device) -> Result<()> {
         let wgpu::AdapterInfo { name, backend, device_type, driver, driver_info, .. } = info;
         say(format_args!("{mark} {name}: {device_type:?}, {backend}, {driver} {driver_info}"))?;
     }
+    say(format_args!("\nshader compiler: naga, then {}", gpu.capabilities().shader_compiler))?;
     say("\noptional features in use")?;
     let features = gpu.capabilities().features;
     if features.is_empty() {

@@ -6,6 +6,7 @@ mod data;
 mod info;
 mod job;
 mod run;
+mod selftest;
 
 use std::process::ExitCode;
 
@@ -23,6 +24,8 @@ enum Command {
     Translate(check::TranslateOptions),
     /// Lists the adapters, the limits, and which textures the hardware filters
     Info,
+    /// Checks this GPU against recorded results, and prints a report to paste into a bug
+    Selftest,
 }
 
 fn main() -> ExitCode {
@@ -32,6 +35,7 @@ fn main() -> ExitCode {
         Command::Check(options) => check::check(&options),
         Command::Translate(options) => check::translate(&options).map(|()| ExitCode::SUCCESS),
         Command::Info => info::info().map(|()| ExitCode::SUCCESS),
+        Command::Selftest => selftest::selftest(),
     };
     outcome.unwrap_or_else(|error| {
         console::report(&error);

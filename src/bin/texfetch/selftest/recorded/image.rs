@@ -6,12 +6,12 @@ use texfetch::{
     Result, Sampler, Scalar,
 };
 
-use crate::case::{Number, Samples, encode, random_bytes};
-use crate::{check_all, from_hex};
+use super::fetch::{Number, Samples, encode, random_bytes};
+use super::from_hex;
 
 #[derive(Deserialize)]
-struct Case {
-    name: String,
+pub(super) struct Case {
+    pub name: String,
     function: String,
     image: Recorded,
     coordinates: Option<String>,
@@ -152,7 +152,7 @@ impl Case {
         Ok(Samples::decode(value, &values.read()?))
     }
 
-    fn fault(&self, gpu: &Device, over_buffer: bool) -> Result<Option<String>> {
+    pub fn fault(&self, gpu: &Device, over_buffer: bool) -> Result<Option<String>> {
         let image = self.image.create(gpu, over_buffer)?;
         if self.function == "fill" {
             self.fill(&image)?;
@@ -166,22 +166,4 @@ impl Case {
         let (got, expected) = (image.read()?, from_hex(self.r#final.as_ref().unwrap()));
         Ok((got != expected).then(|| format!("the image holds {got:02x?}, not {expected:02x?}")))
     }
-}
-
-fn replay(over_buffer: bool) {
-    let gpu = Device::new().unwrap();
-    check_all("opencl", |case: Case| {
-        let fault = case.fault(&gpu, over_buffer).unwrap_or_else(|error| Some(error.to_string()))?;
-        Some(format!("{}: {fault:.400}", case.name))
-    });
-}
-
-#[test]
-fn images() {
-    replay(false);
-}
-
-#[test]
-fn images_over_buffers() {
-    replay(true);
 }

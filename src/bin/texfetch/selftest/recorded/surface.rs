@@ -3,12 +3,12 @@
 use serde::Deserialize;
 use texfetch::{Device, Error, ResourceDesc, Result, Scalar};
 
-use crate::case::{Memory, parse_format};
-use crate::{check_all, from_hex};
+use super::fetch::{Memory, parse_format};
+use super::from_hex;
 
 #[derive(Deserialize)]
-struct Case {
-    name: String,
+pub(super) struct Case {
+    pub name: String,
     function: String,
     resource: Memory,
     access: String,
@@ -56,18 +56,14 @@ impl Case {
         (0..self.args.len()).try_for_each(|i| launch.clone().bind("i", i).launch([1]))?;
         if is_write { array.read() } else { values.read() }
     }
-}
 
-#[test]
-fn surface_functions_give_the_recorded_bytes_and_faults() {
-    let gpu = Device::new().unwrap();
-    check_all("surfaces", |case: Case| {
-        let expected = case.r#final.clone().or(case.expect.as_ref().map(|reads| reads.concat()));
-        match (case.run(&gpu), case.error.as_deref()) {
+    pub fn fault(&self, gpu: &Device) -> Option<String> {
+        let expected = self.r#final.clone().or(self.expect.as_ref().map(|reads| reads.concat()));
+        match (self.run(gpu), self.error.as_deref()) {
             (Err(Error::SurfaceOutOfRange { .. }), Some("cudaErrorIllegalAddress"))
             | (Err(Error::SurfaceMisaligned { .. }), Some("cudaErrorMisalignedAddress")) => None,
             (Ok(bytes), None) if Some(&bytes) == expected.as_deref().map(from_hex).as_ref() => None,
-            (other, _) => Some(format!("{}: {:.200}", case.name, format!("{other:02x?}"))),
+            (other, _) => Some(format!("{other:02x?}")),
         }
-    });
+    }
 }
