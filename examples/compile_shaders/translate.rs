@@ -28,24 +28,16 @@ impl Target for Translator {
     }
 
     fn compile(&self, shader: &Shader, info: ModuleInfo) -> Result<()> {
-        let text = match self.profile {
+        match self.profile {
             Profile::Metal => to_msl(shader, &info),
             // The first model with 16-bit types.
             Profile::Dxc => to_hlsl(shader, &info, hlsl::ShaderModel::V6_2),
             Profile::Fxc => to_hlsl(shader, &info, hlsl::ShaderModel::V5_1),
-        }?;
-        if let Ok(f) = std::env::var("OUTTMP") {
-            use std::hash::*;
-            std::fs::write(
-                format!("{f}/{:x}.{:?}", BuildHasherDefault::<DefaultHasher>::new().hash_one(&text), self.profile),
-                text,
-            )?;
         }
-        Ok(())
     }
 }
 
-fn to_msl(shader: &Shader, info: &ModuleInfo) -> Result<String> {
+fn to_msl(shader: &Shader, info: &ModuleInfo) -> Result<()> {
     let (mut buffers, mut textures, mut samplers) = (0.., 0.., 0..);
     let immediates_buffer = (shader.immediate_bytes > 0).then(|| buffers.next()).flatten();
     let resources = shader.bindings.iter().map(|&(place, kind)| {
@@ -74,12 +66,11 @@ fn to_msl(shader: &Shader, info: &ModuleInfo) -> Result<String> {
         force_loop_bounding: false,
         ..Default::default()
     };
-    let (text, translated) = msl::write_string(&shader.module, info, &options, &Default::default())?;
-    translated.entry_point_names.into_iter().try_for_each(|name| name.map(drop))?;
-    Ok(text)
+    let (_, translated) = msl::write_string(&shader.module, info, &options, &Default::default())?;
+    Ok(translated.entry_point_names.into_iter().try_for_each(|name| name.map(drop))?)
 }
 
-fn to_hlsl(shader: &Shader, info: &ModuleInfo, shader_model: hlsl::ShaderModel) -> Result<String> {
+fn to_hlsl(shader: &Shader, info: &ModuleInfo, shader_model: hlsl::ShaderModel) -> Result<()> {
     const SAMPLER_SPACE: u8 = 255;
     let [mut constants, mut read, mut written, mut samplers] = [const { 0.. }; 4];
     let slot = |registers: &mut std::ops::RangeFrom<u32>| hlsl::BindTarget {
@@ -109,6 +100,5 @@ fn to_hlsl(shader: &Shader, info: &ModuleInfo, shader_model: hlsl::ShaderModel) 
     };
     let mut text = String::new();
     let translated = hlsl::Writer::new(&mut text, &options, &Default::default()).write(&shader.module, info, None)?;
-    translated.entry_point_names.into_iter().try_for_each(|name| name.map(drop))?;
-    Ok(text)
+    Ok(translated.entry_point_names.into_iter().try_for_each(|name| name.map(drop))?)
 }

@@ -5,6 +5,7 @@ mod budget;
 mod cache;
 mod capabilities;
 mod context;
+mod decoder;
 mod event;
 mod fault;
 mod handle;

@@ -162,7 +162,7 @@ fn over_array(
     if let ViewFormat::Compressed(block) = view.format {
         compressed = device.capabilities().hardware.compressed_format(&sampling, &array.layout, block);
         // A level by itself is four times its own size, which its place in a chain of compressed levels need not be.
-        if compressed.is_none() || base > 0 {
+        if compressed.is_none() || base > 0 || !device.context().decodes_blocks()? {
             let copy = Decoded::new(array, base..levels.end, block)?;
             texels = Texels::of_array(&copy.texels, levels.start - base..levels.end - base, layers);
             (compressed, decoded) = (None, Some(copy));
