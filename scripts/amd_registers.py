@@ -45,7 +45,7 @@ def figures(programs: Path, job: Path) -> list[dict[str, list[int]]]:
     with tempfile.TemporaryDirectory() as scratch:
         shaders = Path(scratch, "shaders")
         copy = lightened(job, Path(scratch, "job"))
-        output([programs / "texfetch", "run", copy], TEXFETCH_DRY_RUN="1", TEXFETCH_DUMP=str(shaders))
+        output([programs / "texfetch", "run", copy], TEXFETCH_DRY_RUN="64", TEXFETCH_DUMP=str(shaders))
         if kept := os.environ.get("TEXFETCH_DUMP"):
             shutil.copytree(shaders, kept, dirs_exist_ok=True)
         for shader in shaders.iterdir():

@@ -19,7 +19,7 @@ pub struct Capabilities {
     pub limits: wgpu::Limits,
     /// What compiles shaders after naga has translated them: the Vulkan driver, Metal, DXC or FXC.
     pub shader_compiler: &'static str,
-    /// Shaders are made as for a GPU with subgroups of 32, and none runs.
+    /// Shaders are made as for a GPU, and none runs.
     pub(super) is_dry_run: bool,
     pub(crate) hardware: Hardware,
     pub(crate) shader: naga::valid::Capabilities,
@@ -46,14 +46,15 @@ impl Capabilities {
         let features = device.features() & Self::USEFUL_FEATURES & options.features;
         let limits = lowered(device.limits(), options)?;
         let (info, downlevel) = (adapter.get_info(), adapter.get_downlevel_capabilities().flags);
-        let is_dry_run = super::options::switch("TEXFETCH_DRY_RUN")?;
+        let posed_subgroups = super::options::setting("TEXFETCH_DRY_RUN", &[("32", [32; 2]), ("64", [64; 2])])?;
+        let is_dry_run = posed_subgroups.is_some();
         if is_dry_run {
             log::warn!("TEXFETCH_DRY_RUN is set: no kernel runs, so no result is right");
         }
         let mut hardware = Hardware::new(features, &limits, info.device_type == wgpu::DeviceType::Cpu && !is_dry_run);
         hardware.cube_arrays = downlevel.contains(wgpu::DownlevelFlags::CUBE_ARRAY_TEXTURES);
         hardware.has_warps = features.contains(Features::SUBGROUP)
-            && (is_dry_run || [info.subgroup_min_size, info.subgroup_max_size] == [32; 2]);
+            && posed_subgroups.unwrap_or([info.subgroup_min_size, info.subgroup_max_size]) == [32; 2];
         for tile in TileFormat::all().filter(|tile| features.contains(tile.wgpu().required_features())) {
             let format = tile.wgpu();
             let (guaranteed, actual) =

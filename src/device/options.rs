@@ -78,11 +78,12 @@ impl DeviceOptions {
 
     pub(super) fn with_environment(mut self) -> Result<Self> {
         use Optimization::{Always, BySize, Off};
-        self.check_ranges |= switch("TEXFETCH_CHECK")?;
+        self.check_ranges |= setting("TEXFETCH_CHECK", &[("0", false), ("1", true)])?.unwrap_or(false);
         self.optimization =
             setting("TEXFETCH_OPT", &[("0", Off), ("1", BySize), ("always", Always)])?.unwrap_or(self.optimization);
-        let lowerings: [(_, fn(Self) -> Self); _] = [
-            ("all", |options| options),
+        let unchanged: fn(Self) -> Self = |options| options;
+        let lowerings = [
+            ("all", unchanged),
             ("none", Self::minimal),
             ("metal", |options| options.like(Profile::Metal)),
             ("dxc", |options| options.like(Profile::Dxc)),
@@ -92,13 +93,8 @@ impl DeviceOptions {
     }
 }
 
-/// Whether an environment variable is set to 1.
-pub(super) fn switch(name: &'static str) -> Result<bool> {
-    Ok(setting(name, &[("0", false), ("1", true)])?.unwrap_or(false))
-}
-
 /// What an environment variable stands for, if it is set.
-fn setting<T: Copy>(name: &'static str, choices: &[(&'static str, T)]) -> Result<Option<T>> {
+pub(super) fn setting<T: Copy>(name: &'static str, choices: &[(&'static str, T)]) -> Result<Option<T>> {
     let value = std::env::var_os(name).unwrap_or_default().to_string_lossy().into_owned();
     match choices.iter().find(|choice| choice.0 == value) {
         None if !value.is_empty() => {

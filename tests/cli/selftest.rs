@@ -12,10 +12,10 @@ fn the_selftest_passes_and_describes_the_machine() {
 
 #[test]
 fn the_selftest_fails_where_no_kernel_runs() {
-    let outcome = Outcome::of(Folder::new().command(&["selftest"]).env("TEXFETCH_DRY_RUN", "1"));
+    let outcome = Outcome::of(Folder::new().command(&["selftest"]).env("TEXFETCH_DRY_RUN", "32"));
     assert_mentions(
         &outcome.stdout,
-        &["TEXFETCH_DRY_RUN=1", "oracle/tex2D-", "divide: gave 0, expected 1", "\nFAILED in"],
+        &["TEXFETCH_DRY_RUN=32", "oracle/tex2D-", "divide: gave 0, expected 1", "\nFAILED in"],
     );
     assert_mentions(&outcome.refusal(), &["no kernel runs"]);
 }

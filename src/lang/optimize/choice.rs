@@ -13,6 +13,8 @@ const LONGEST: u64 = 6000;
 const MOST_LOADED: u64 = 288;
 /// The threads of a loop keep their variables in registers all along.
 const THREADS_IN_A_LOOP: u32 = 8;
+/// The larger tiles were tuned on a GPU with warps. With them, RDNA's waves of 64 spill registers.
+const THREADS_WITHOUT_WARPS: u32 = 16;
 /// More threads must leave each with at most this share of its work, in percent.
 const WORTHWHILE: u64 = 86;
 
@@ -21,8 +23,9 @@ pub(super) fn choose(code: &Code, launch: Launch<'_>) -> Tiling {
     let (shape, hardware, has_loops) = (launch.shape, launch.target.hardware, code.has_loops());
     let plain = Tiling { swaps_axes: has_loops && should_swap_axes(code), ..Tiling::plain(launch) };
     let can_jam = [0, 1, 2].map(|axis| shape.has_extent[axis] && can_jam(code, axis, Statement::has_loop));
+    let room = if hardware.has_warps || hardware.software { u32::MAX } else { THREADS_WITHOUT_WARPS };
     let (stores, most) =
-        (Stores::of(code), shape.effort.most_threads().min(if has_loops { THREADS_IN_A_LOOP } else { u32::MAX }));
+        (Stores::of(code), shape.effort.most_threads().min(if has_loops { THREADS_IN_A_LOOP } else { room }));
     // An invocation that is long already would become longer, and a CPU has no latency to hide.
     if can_jam == [false; 3] || has_loops && launch.is_for_a_cpu() {
         return plain;
