@@ -7,6 +7,7 @@ mod error;
 mod kernel;
 mod lang;
 mod memory;
+pub mod ops;
 mod template;
 mod texture;
 

@@ -130,6 +130,10 @@ impl<'a> ProgramBuilder<'a> {
 
     /// Writes a function with an accessor's signature that does nothing: for a null handle, or one not reached.
     pub fn stub(&mut self, instance: &Instance, item: &str) {
+        // Another accessor may have needed the real one.
+        if self.written.contains(&item.replacen('$', &instance.prefix, 1)) {
+            return;
+        }
         let signature = instance.variables.signature(item).replacen('$', &instance.prefix, 1);
         let body = signature.split_once("-> ").map(|(_, result)| format!("return {}();", result.trim()));
         _ = writeln!(self.items, "{signature}{{ {} }}\n", body.unwrap_or_default());

@@ -65,11 +65,6 @@ impl<T> Region<T> {
         self.span.strides.layer as usize
     }
 
-    /// The format of its elements, if they are [texels](crate::Texel).
-    pub fn texel_format(&self) -> Option<Format> {
-        self.span.format
-    }
-
     /// The same bytes as texels of a format that is known only at run time, and whose size divides a row's.
     pub fn with_format(&self, format: Format) -> Result<Region<Untyped>> {
         let element_bytes = format.bytes().into();
@@ -125,6 +120,13 @@ impl<T> Region<T> {
 
     fn pitched(&self, bytes: usize, row_pitch: usize, slice_pitch: usize) -> Result<Strides> {
         host_strides(self.span.size, bytes, row_pitch, slice_pitch)
+    }
+}
+
+impl Region<Untyped> {
+    /// The format of its texels.
+    pub fn format(&self) -> Format {
+        self.span.format.expect("untyped memory is made with a format")
     }
 }
 
