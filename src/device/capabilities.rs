@@ -65,7 +65,9 @@ impl Capabilities {
                 format.sample_type(None, Some(features)),
                 Some(wgpu::TextureSampleType::Float { filterable: true })
             );
-            let storable = (usable.allowed_usages & actual.allowed_usages).contains(TextureUsages::STORAGE_BINDING);
+            // Apple's GPUs can store sRGB, but WGSL cannot name such a storage texture.
+            let storable = (usable.allowed_usages & actual.allowed_usages).contains(TextureUsages::STORAGE_BINDING)
+                && wgpu_naga_bridge::map_storage_format_to_naga(format).is_some();
             hardware.add_format(tile, filterable, storable);
         }
         let shader = wgpu_naga_bridge::features_to_naga_capabilities(features, downlevel);
