@@ -37,6 +37,13 @@ pub(super) fn scan<'a>(tokens: &Tokens<'a>, edits: &mut Vec<Edit>) -> Result<Dec
         let mut stays = has_body || matches!(keyword, "const" | "override" | "alias");
         if keyword == "var" {
             stays = variable(tokens, start..end, index, name, &mut found.parameters, edits)?;
+        } else if keyword == "override" {
+            if tokens.find(index, "=") >= end {
+                let message = "an `override` needs a value: declare arguments as `var<uniform>`";
+                return Err(tokens.text.error(tokens.span(index..end), message));
+            }
+            // Nothing overrides it. As a constant it is checked now, with the user's line, and not by wgpu at a launch.
+            edits.push(Edit::text(tokens.span(start..name), "const"));
         } else if keyword == "fn" {
             found.functions.push(index..end);
             if (start..index).any(|at| tokens.get(at) == "compute") {

@@ -39,10 +39,6 @@ pub(super) fn check(module: &mut Module, target: Target<'_>) -> Result<(), Diagn
         let innermost = error.spans().last().map(|(span, _)| (*span, String::new()));
         diagnostic(&text, &cause.map(|cause| describe(cause, &parsed)).unwrap_or_default(), innermost)
     })?;
-    if let Some((handle, _)) = parsed.overrides.iter().find(|(_, constant)| constant.init.is_none()) {
-        let place = [(parsed.overrides.get_span(handle), String::new())];
-        return Err(diagnostic(&text, "an `override` needs a value: declare arguments as `var<uniform>`", place));
-    }
 
     let global_of = |name: &str| {
         let name = safe_name(name);
@@ -67,9 +63,6 @@ pub(super) fn check(module: &mut Module, target: Target<'_>) -> Result<(), Diagn
         };
         if entry.stage != naga::ShaderStage::Compute {
             return refuse("only `@compute` functions are kernels");
-        }
-        if entry.workgroup_size_overrides.is_some() {
-            return refuse("a workgroup size must be a constant, not an `override`");
         }
         let (info, mut called) = (info.get_entry_point(index), FxHashSet::default());
         collect_calls(&parsed, &entry.function.body, &mut called);
