@@ -1,5 +1,5 @@
-// Failures of a launch, and its printf. The numbers are those of `Fault`, and the words those of the `Record` that the
-// host reads at its next wait.
+// Failures of a launch, and its printf. The numbers are those of `Fault`, and the words those that `device/record.rs`
+// reads: three counts, a record for each launch, and the log. `tf_args.kernel` is the number of the launch's record.
 
 const tf_loop_cut_short = 1u;
 const tf_loop_limit = 2u;
@@ -7,21 +7,24 @@ const tf_surface_out_of_range = 3u;
 const tf_surface_misaligned = 4u;
 const tf_reported = 5u;
 
-const tf_log_reserved = 11u;
-const tf_log_kept = 12u;
-const tf_log_lost = 13u;
-const tf_log_first = 14u;
+const tf_log_reserved = 0u;
+const tf_log_kept = 1u;
+const tf_log_lost = 2u;
 
-// Returns whether this is the first fault.
+fn tf_record() -> u32 {
+    return 3u + 10u * tf_args.kernel;
+}
+
+// Returns whether this is the launch's first fault.
 fn tf_fault(code: u32, details: vec3i) -> bool {
+    let at = tf_record();
     // The top bit claims the record, so that only the first fault writes it.
-    let is_first = atomicOr(&tf_faults[1], 0x80000000u) == 0u;
+    let is_first = atomicOr(&tf_faults[at], 0x80000000u) == 0u;
     if is_first {
-        atomicStore(&tf_faults[0], code);
-        atomicOr(&tf_faults[1], tf_args.kernel);
-        atomicStore(&tf_faults[2], u32(details.x));
-        atomicStore(&tf_faults[3], u32(details.y));
-        atomicStore(&tf_faults[4], u32(details.z));
+        atomicOr(&tf_faults[at], code);
+        atomicStore(&tf_faults[at + 1u], u32(details.x));
+        atomicStore(&tf_faults[at + 2u], u32(details.y));
+        atomicStore(&tf_faults[at + 3u], u32(details.z));
     }
     return is_first;
 }
@@ -29,27 +32,29 @@ fn tf_fault(code: u32, details: vec3i) -> bool {
 // Fails the launch with one of the program's messages.
 fn tf_report(message: i32, block: vec3i, thread: vec3i, offset: vec2u) {
     if tf_fault(tf_reported, block) {
-        atomicStore(&tf_faults[5], u32(thread.x));
-        atomicStore(&tf_faults[6], u32(thread.y));
-        atomicStore(&tf_faults[7], u32(thread.z));
-        atomicStore(&tf_faults[8], u32(message));
-        atomicStore(&tf_faults[9], offset.x);
-        atomicStore(&tf_faults[10], offset.y);
+        let at = tf_record();
+        atomicStore(&tf_faults[at + 4u], u32(thread.x));
+        atomicStore(&tf_faults[at + 5u], u32(thread.y));
+        atomicStore(&tf_faults[at + 6u], u32(thread.z));
+        atomicStore(&tf_faults[at + 7u], u32(message));
+        atomicStore(&tf_faults[at + 8u], offset.x);
+        atomicStore(&tf_faults[at + 9u], offset.y);
     }
 }
 
 // Reserves an entry of the log, and returns where its arguments go, or -1 if the log is full.
 fn tf_print_start(message: i32, words: i32) -> i32 {
-    let room = arrayLength(&tf_faults) - tf_log_first;
+    let first = min(arrayLength(&tf_faults) / 2u, 8192u);
+    let room = arrayLength(&tf_faults) - first;
     let size = 2u + u32(words);
     // The count stops once the log is full, so that it cannot wrap around.
     if atomicLoad(&tf_faults[tf_log_reserved]) < room {
         let at = atomicAdd(&tf_faults[tf_log_reserved], size);
         if at + size <= room {
             atomicAdd(&tf_faults[tf_log_kept], size);
-            atomicStore(&tf_faults[tf_log_first + at], tf_args.kernel);
-            atomicStore(&tf_faults[tf_log_first + at + 1u], u32(message));
-            return i32(tf_log_first + at + 2u);
+            atomicStore(&tf_faults[first + at], tf_args.kernel);
+            atomicStore(&tf_faults[first + at + 1u], u32(message));
+            return i32(first + at + 2u);
         }
     }
     atomicAdd(&tf_faults[tf_log_lost], 1u);

@@ -1,5 +1,7 @@
 //! The one error type of the crate.
 
+use std::sync::Arc;
+
 use crate::desc::{ChannelFormatDesc, ChannelType, Extent, Format, ImageFormat, Scalar, Shape, ViewFormat};
 use crate::lang::Diagnostic;
 
@@ -168,6 +170,8 @@ pub enum Error {
         block: [u32; 3],
         thread: [u32; 3],
     },
+    #[error("the data comes from work that failed, and stays so until a write, fill, copy or map replaces it: {cause}")]
+    FailedData { cause: Arc<Error> },
 }
 
 impl std::fmt::Debug for Error {

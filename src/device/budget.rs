@@ -77,10 +77,17 @@ impl Budget {
     }
 }
 
+impl Error {
+    pub(crate) fn is_lack_of_memory(&self) -> bool {
+        matches!(self, Self::OverBudget { .. } | Self::OutOfMemory { .. })
+    }
+}
+
 fn system_memory() -> u64 {
     let total = sysinfo::System::new().map(|mut system| {
         system.refresh_memory();
-        system.total_memory()
+        // A container may be allowed less than the machine has.
+        system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory)
     });
     total.ok().filter(|&total| total > 0).unwrap_or(4 * DISCRETE_ESTIMATE)
 }
@@ -124,12 +131,25 @@ impl Stream<'_> {
                 created => Ok((created?, reservation)),
             }
         };
-        attempt().or_else(|_| {
-            let holders: Vec<_> = budget.holders.lock().iter().filter_map(Weak::upgrade).collect();
-            holders.iter().for_each(|holder| holder.drop_derived_forms());
-            self.release_retired()?;
-            attempt()
-        })
+        self.with_room(attempt)
+    }
+
+    /// A buffer for the stream's own use, which the budget does not count.
+    pub(super) fn buffer(&mut self, label: &str, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer> {
+        let context = self.context;
+        self.with_room(|| context.buffer(label, size, usage))
+    }
+
+    fn with_room<T>(&mut self, attempt: impl Fn() -> Result<T>) -> Result<T> {
+        match attempt() {
+            Err(error) if error.is_lack_of_memory() => {
+                let holders: Vec<_> = self.context.budget.holders.lock().iter().filter_map(Weak::upgrade).collect();
+                holders.iter().for_each(|holder| holder.drop_derived_forms());
+                self.release_retired()?;
+                attempt()
+            }
+            outcome => outcome,
+        }
     }
 
     /// Lets a failing allocation ask `holder` for memory.

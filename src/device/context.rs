@@ -1,6 +1,7 @@
 //! wgpu's device, and the only places that catch its errors and that block on it.
 
 use std::any::{Any, TypeId};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -63,8 +64,33 @@ impl Context {
         match failure {
             None => Ok(value),
             Some(wgpu::Error::OutOfMemory { .. }) => Err(Error::OutOfMemory { requested: 0, used: self.budget.used() }),
-            Some(other) => Err(Error::Driver { action, cause: other.to_string() }),
+            Some(other) => Err(self.blame(action, other)),
         }
+    }
+
+    /// The error for a call that wgpu has refused.
+    pub(super) fn blame(&self, action: &'static str, cause: impl ToString) -> Error {
+        // wgpu tells of a loss only through one callback, which may be the caller's. Otherwise it shows as resources
+        // that are invalid, and as a queue that takes nothing.
+        let _validation = self.device.push_error_scope(ErrorFilter::Validation);
+        match self.queue.submit([]) {
+            Some(_) => Error::Driver { action, cause: cause.to_string() },
+            None => self.lose("its queue takes no more work"),
+        }
+    }
+
+    /// Fails this call and all later ones. The first reason stays.
+    pub(super) fn lose(&self, reason: impl ToString) -> Error {
+        Error::DeviceLost { reason: self.lost.lock().get_or_insert_with(|| reason.to_string()).clone() }
+    }
+
+    /// Submits commands by themselves, ahead of the stream, to learn whether wgpu takes them.
+    pub fn try_out(&self, action: &'static str, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<()> {
+        self.catch(action, || {
+            let mut encoder = self.device.create_command_encoder(&Default::default());
+            record(&mut encoder);
+            self.queue.submit([encoder.finish()]);
+        })
     }
 
     pub(super) fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer> {
@@ -106,9 +132,16 @@ impl Context {
             submission_index: Some(index.clone()),
             timeout: None,
         });
-        let polled = self.device.poll(how);
-        self.check_lost()?;
-        polled.map(drop).map_err(|cause| Error::Driver { action: "waiting", cause: cause.to_string() })
+        match catch_unwind(AssertUnwindSafe(|| self.device.poll(how))) {
+            Ok(Ok(_)) => self.check_lost(),
+            // Without a timeout, only a submission that never ran cannot be waited for.
+            Ok(Err(cause)) => Err(self.lose(cause)),
+            // wgpu panics when the driver reports a loss here. Any other panic is that of a caller's callback.
+            Err(panic) => match panic.downcast_ref::<String>().filter(|text| text.contains("Device::poll")) {
+                Some(_) => Err(self.lose("the driver failed during a wait")),
+                None => resume_unwind(panic),
+            },
+        }
     }
 
     /// Blocks until a callback of `submission` has made `done` true.
@@ -123,6 +156,7 @@ impl Context {
             self.poll(Some(submission))?;
             std::thread::yield_now();
         }
-        Ok(())
+        // The callbacks of work that was lost run too.
+        self.check_lost()
     }
 }

@@ -4,8 +4,12 @@ use std::time::{Duration, Instant};
 
 use wgpu::BufferUsages;
 
-use super::{Device, Staging, Ticket};
+use super::fault::Launcher;
+use super::submit::BATCHES_IN_FLIGHT;
+use super::{Device, Staging, Stream, Ticket};
 use crate::Result;
+
+const QUERIES: u32 = 2 * BATCHES_IN_FLIGHT as u32;
 
 /// A point in a device's stream, from [`Device::record_event`].
 #[doc(alias = "hipEvent_t", alias = "cudaEvent_t", alias = "cl_event")]
@@ -18,6 +22,25 @@ pub struct Event {
 enum Time {
     Device(Staging),
     Host(Instant),
+}
+
+/// One for a device: Metal has few sets of queries, and wgpu loses the device when they run out.
+#[derive(Clone)]
+pub(super) struct Timer {
+    query_set: wgpu::QuerySet,
+    resolved: wgpu::Buffer,
+}
+
+impl Stream<'_> {
+    fn timer(&mut self) -> Result<Timer> {
+        if let Some(timer) = &self.state.timer {
+            return Ok(timer.clone());
+        }
+        let descriptor = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: QUERIES };
+        let query_set = self.context.catch("making a timer", || self.context.device.create_query_set(&descriptor))?;
+        let resolved = self.buffer("timestamp", 8, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC)?;
+        Ok(self.state.timer.insert(Timer { query_set, resolved }).clone())
+    }
 }
 
 impl Device {
@@ -33,18 +56,18 @@ impl Device {
             ticket.wait(context)?;
             return Ok(Event { device: self.clone(), ticket, time: Time::Host(Instant::now()) });
         }
-        let descriptor = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 1 };
-        let query_set = context.catch("making a timer", || context.device.create_query_set(&descriptor))?;
-        let resolved = context.buffer("timestamp", 8, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC)?;
-        let staging = stream.download(8, |stream, staging| {
+        let Timer { query_set, resolved } = stream.timer()?;
+        // An event ends its batch, so no two that are in flight share a query.
+        let query = (stream.batch_serial() % u64::from(QUERIES)) as u32;
+        let staging = stream.download_untraced(8, |stream, staging| {
             let encoder = stream.encoder();
             let timestamp_writes = Some(wgpu::ComputePassTimestampWrites {
                 query_set: &query_set,
                 beginning_of_pass_write_index: None,
-                end_of_pass_write_index: Some(0),
+                end_of_pass_write_index: Some(query),
             });
             drop(encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes }));
-            encoder.resolve_query_set(&query_set, 0..1, &resolved, 0);
+            encoder.resolve_query_set(&query_set, query..query + 1, &resolved, 0);
             encoder.copy_buffer_to_buffer(&resolved, 0, staging, 0, 8);
             Ok(())
         })?;
@@ -62,7 +85,7 @@ impl Event {
     /// Waits for the work before the event, and reports a launch that failed.
     #[doc(alias = "hipEventSynchronize", alias = "cudaEventSynchronize")]
     pub fn wait(&self) -> Result<()> {
-        self.device.wait(&self.ticket)
+        self.device.wait_for(&self.ticket, Launcher::AnyThread)
     }
 
     /// Waits for both events, and returns the time from `start` to this one, or zero if `start` is later.

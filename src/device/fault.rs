@@ -1,180 +1,166 @@
-//! Brings a kernel's failure, and what it prints, to the host: both are kept in one buffer that the next wait reads.
+//! Brings the outcomes of launches, and what they print, to the host: both are kept in one buffer that a wait reads.
 
 use std::collections::VecDeque;
-use std::io::Write;
 use std::sync::Arc;
+use std::thread::ThreadId;
 
-use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages;
 
-use super::context::Context;
+use super::lineage::{Cause, Note};
+use super::record::{self, Speaker};
 use super::{Staging, Stream, Ticket, print};
-use crate::access::{Fault, Message};
+use crate::access::Message;
 use crate::{Error, Result};
 
-/// The head of the buffer, as `shaders/fault.wgsl` writes it. The log follows.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Record {
-    code: u32,
-    kernel: u32,
-    /// For a reported fault, the block.
-    details: [u32; 3],
-    thread: [u32; 3],
-    message: u32,
-    offset: [u32; 2],
-    words_reserved: u32,
-    words_logged: u32,
-    entries_lost: u32,
-}
-
-const RECORD_BYTES: u64 = size_of::<Record>() as u64;
 /// A power of two, as downloads are.
 const BUFFER_BYTES: u64 = 1 << 20;
-/// Set in the kernel's number by the fault that wrote the record.
-const CLAIMED: u32 = 1 << 31;
-
-/// A kernel that the buffer may speak of.
-struct Speaker {
-    name: Arc<str>,
-    messages: Arc<[Message]>,
-}
-
-impl Speaker {
-    fn prints(&self) -> bool {
-        self.messages.iter().any(|message| matches!(message, Message::Print { .. }))
-    }
-}
+/// Outcomes are asked for without a wait once this many notes depend on them.
+const MOST_UNASKED_NOTES: usize = 8192;
+/// The threads that can each have a failure waiting for them.
+const MOST_UNREPORTED: usize = 256;
 
 /// A copy of the buffer on its way to the host.
 struct Report {
     staging: Staging,
-    ticket: Ticket,
-    kernels: Vec<Speaker>,
+    /// The serial number of its batch.
+    batch: u64,
+    launches: usize,
 }
 
+/// A failure that no call has returned yet.
+struct Unreported {
+    cause: Cause,
+    thread: ThreadId,
+    batch: u64,
+}
+
+/// Whose failed launches a wait reports.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Launcher {
+    ThisThread,
+    AnyThread,
+}
+
+#[derive(Default)]
 pub(super) struct Faults {
-    pub buffer: wgpu::Buffer,
-    /// The kernels that could have failed or printed since the last report.
-    kernels: Vec<Speaker>,
+    /// Made for the first launch that may fail or print.
+    pub buffer: Option<wgpu::Buffer>,
+    /// The launches in doubt, oldest first, each with the thread that made it.
+    launches: VecDeque<(Speaker, ThreadId)>,
+    /// How many of the last are in no report yet.
+    unasked: usize,
     reports: VecDeque<Report>,
-    /// Text that waits for the stream to be unlocked, since the caller's printer may use the device.
-    pub printed: Vec<u8>,
+    /// The first failure of each thread.
+    unreported: Vec<Unreported>,
+    /// It waits for the stream to be unlocked, since the caller's printer may use the device.
+    printed: print::Backlog,
 }
 
 impl Faults {
-    pub fn new(context: &Context) -> Result<Self> {
-        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-        let bytes = BUFFER_BYTES.min(context.capabilities.hardware.chunk_bytes);
-        Ok(Self {
-            buffer: context.buffer("faults", bytes, usage)?,
-            kernels: Vec::new(),
-            reports: VecDeque::new(),
-            printed: Vec::new(),
-        })
-    }
-
     /// Whether a wait might find text to print.
     pub fn may_hold_text(&self) -> bool {
-        let reported = self.reports.iter().flat_map(|report| &report.kernels);
-        !self.printed.is_empty() || self.kernels.iter().chain(reported).any(Speaker::prints)
+        !self.printed.is_empty() || self.launches.iter().any(|(speaker, _)| speaker.prints())
+    }
+
+    /// Counts a failure as reported.
+    pub fn forget(&mut self, cause: &Cause) {
+        self.unreported.retain(|failure| failure.cause != *cause);
     }
 }
 
 impl Stream<'_> {
-    /// The number by which a fault or an entry of the log names a kernel.
-    pub(super) fn fault_number(&mut self, name: &Arc<str>, messages: &Arc<[Message]>) -> u32 {
-        let kernels = &mut self.state.faults.kernels;
-        let is_same = |known: &Speaker| Arc::ptr_eq(&known.messages, messages) && known.name == *name;
-        kernels.iter().position(is_same).unwrap_or_else(|| {
-            kernels.push(Speaker { name: name.clone(), messages: messages.clone() });
-            kernels.len() - 1
-        }) as u32
+    /// Starts a launch that may fail or print, and returns the number of its record.
+    pub(super) fn begin_doubtful_launch(&mut self, name: &Arc<str>, messages: &Arc<[Message]>) -> Result<u32> {
+        let bytes = BUFFER_BYTES.min(self.context.capabilities.hardware.chunk_bytes);
+        if self.state.faults.buffer.is_none() {
+            let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+            self.state.faults.buffer = Some(self.buffer("faults", bytes, usage)?);
+        }
+        if self.state.faults.unasked == record::capacity(bytes) {
+            self.ask_for_outcomes()?;
+        }
+        self.state.lineage.note(Note::InDoubt);
+        let (faults, speaker) = (&mut self.state.faults, Speaker { name: name.clone(), messages: messages.clone() });
+        faults.launches.push_back((speaker, std::thread::current().id()));
+        faults.unasked += 1;
+        Ok(faults.unasked as u32 - 1)
+    }
+
+    /// Keeps the notes few for a caller that never waits. It comes before a command.
+    pub fn limit_notes(&mut self) -> Result<()> {
+        if self.state.lineage.unasked < MOST_UNASKED_NOTES { Ok(()) } else { self.ask_for_outcomes() }
     }
 
     /// Submits the batch so that a wait for its ticket also learns of every failed launch so far.
     pub fn seal(&mut self) -> Result<Ticket> {
-        if self.state.faults.kernels.is_empty() {
-            return self.flush();
-        }
-        // A caller that only polls never takes the reports.
-        self.read_reports(|ticket| ticket.is_done())?;
-        let source = self.state.faults.buffer.clone();
-        let bytes = if self.state.faults.kernels.iter().any(Speaker::prints) { source.size() } else { RECORD_BYTES };
-        let staging = self.download(bytes, |stream, buffer| {
+        self.ask_for_outcomes()?;
+        self.flush()
+    }
+
+    /// Takes the outcomes that have arrived, and adds a report of the newest launches to the batch.
+    fn ask_for_outcomes(&mut self) -> Result<()> {
+        self.read_reports(|report| report.staging.is_ready())?;
+        self.state.lineage.unasked = 0;
+        let faults = &self.state.faults;
+        let (launches, Some(source)) = (faults.unasked, faults.buffer.clone().filter(|_| faults.unasked > 0)) else {
+            return Ok(());
+        };
+        let prints = faults.launches.iter().rev().take(launches).any(|(speaker, _)| speaker.prints());
+        let bytes = if prints { source.size() } else { record::head_bytes(launches) };
+        let staging = self.download_untraced(bytes, |stream, buffer| {
             stream.encoder().copy_buffer_to_buffer(&source, 0, buffer, 0, bytes);
-            stream.encoder().clear_buffer(&source, 0, Some(RECORD_BYTES));
+            stream.encoder().clear_buffer(&source, 0, Some(record::head_bytes(launches)));
             Ok(())
         })?;
-        let ticket = self.flush()?;
-        let faults = &mut self.state.faults;
-        let kernels = std::mem::take(&mut faults.kernels);
-        faults.reports.push_back(Report { staging, ticket: ticket.clone(), kernels });
-        Ok(ticket)
+        let batch = self.batch_serial();
+        self.state.faults.reports.push_back(Report { staging, batch, launches });
+        self.state.faults.unasked = 0;
+        Ok(())
+    }
+
+    /// Takes the outcomes of all launches up to a [sealed](Self::seal) batch that is done.
+    pub(super) fn settle(&mut self, done: &Ticket) -> Result<()> {
+        let mut due = self.state.faults.reports.iter().take_while(|report| report.batch <= done.serial);
+        due.try_for_each(|report| report.staging.wait(self.context, done))?;
+        self.read_reports(|report| report.batch <= done.serial)
     }
 
     /// Unlocks the stream, prints what is due up to a ticket that is done, and reports, once, the first failure.
-    pub(super) fn report(mut self, done: &Ticket) -> Result<()> {
-        self.read_reports(|ticket| ticket.serial <= done.serial)?;
-        let (context, printed) = (self.context, std::mem::take(&mut self.state.faults.printed));
-        let failure = context.submitter.lock().failure.take();
+    pub(super) fn report(mut self, done: &Ticket, launcher: Launcher) -> Result<()> {
+        self.settle(done)?;
+        let (context, faults) = (self.context, &mut self.state.faults);
+        let is_own = |failure: &Unreported| failure.thread == std::thread::current().id();
+        let is_due = |failure: &mut Unreported| {
+            failure.batch <= done.serial && (launcher == Launcher::AnyThread || is_own(failure))
+        };
+        let failure = faults.unreported.extract_if(.., is_due).min_by_key(|failure| !is_own(failure));
+        let printed = std::mem::take(&mut faults.printed);
         drop(self);
-        print::deliver(context.options.print.as_ref(), &printed);
-        failure.map_or(Ok(()), Err)
+        printed.deliver(context.options.print.as_ref());
+        failure.map_or(Ok(()), |failure| Err(Error::clone(&failure.cause.0)))
     }
 
-    fn read_reports(&mut self, is_due: impl Fn(&Ticket) -> bool) -> Result<()> {
-        while let Some(report) = self.state.faults.reports.pop_front_if(|report| is_due(&report.ticket)) {
-            let printed = &mut self.state.faults.printed;
-            let record = report.staging.read(self.context, &report.ticket, |bytes| {
-                let (head, log) = bytes.split_at(RECORD_BYTES as usize);
-                let record: Record = bytemuck::pod_read_unaligned(head);
-                record.write_log(printed, log, &report.kernels);
-                record
-            })?;
-            self.recycle(report.staging);
-            if let Some(error) = record.error(&report.kernels, self.context.options.loop_limit) {
-                self.context.submitter.lock().failure.get_or_insert(error);
+    fn read_reports(&mut self, has_arrived: impl Fn(&Report) -> bool) -> Result<()> {
+        while let Some(report) = self.state.faults.reports.front().filter(|report| has_arrived(report)) {
+            let (view, count, batch) = (report.staging.view(self.context)?, report.launches, report.batch);
+            let state = &mut *self.state;
+            let Faults { launches, unreported, printed, reports, .. } = &mut state.faults;
+            record::write_log(printed, &view, |launch| Some(&launches.get(launch)?.0));
+            for (index, (speaker, thread)) in launches.drain(..count).enumerate() {
+                let error = record::error(&view, index, &speaker, self.context.options.loop_limit);
+                let cause = error.map(|error| Cause(error.into()));
+                if let Some(cause) = &cause
+                    && unreported.len() < MOST_UNREPORTED
+                    && unreported.iter().all(|failure| failure.thread != thread)
+                {
+                    unreported.push(Unreported { cause: cause.clone(), thread, batch });
+                }
+                state.lineage.settle(cause);
             }
+            drop(view);
+            let report = reports.pop_front().expect("it was just read");
+            self.recycle(report.staging);
         }
         Ok(())
-    }
-}
-
-impl Record {
-    fn write_log(&self, text: &mut Vec<u8>, log: &[u8], kernels: &[Speaker]) {
-        let words = log.as_chunks().0.iter().take(self.words_logged as usize);
-        let words: Vec<_> = words.copied().map(u32::from_le_bytes).collect();
-        let mut rest = &words[..];
-        let message = |kernel: u32, number: u32| kernels.get(kernel as usize)?.messages.get(number as usize);
-        while print::write_entry(text, &mut rest, message).is_some() {}
-        if self.entries_lost > 0 {
-            text.extend(text.last().is_some_and(|&last| last != b'\n').then_some(b'\n'));
-            let lost = self.entries_lost;
-            _ = writeln!(text, "texfetch: the log of printf was full, and lost {lost} lines: print less between waits");
-        }
-    }
-
-    fn error(&self, kernels: &[Speaker], limit: u32) -> Option<Error> {
-        let fault = Fault::ALL.into_iter().find(|&fault| fault as u32 == self.code)?;
-        let speaker = &kernels[(self.kernel & !CLAIMED) as usize];
-        let Self { details, thread, .. } = *self;
-        let kernel = speaker.name.to_string();
-        Some(match fault {
-            Fault::LoopCutShort => Error::LoopCutShort { kernel },
-            Fault::LoopLimit => Error::LoopLimit { kernel, limit },
-            Fault::SurfaceOutOfRange => Error::SurfaceOutOfRange { kernel, at: details.map(u32::cast_signed) },
-            Fault::SurfaceMisaligned => {
-                Error::SurfaceMisaligned { kernel, x: details[0].cast_signed(), size: details[1] }
-            }
-            Fault::Reported => match speaker.messages[self.message as usize].clone() {
-                Message::Failure { text, place } => Error::KernelFailed { kernel, text, place, block: details, thread },
-                Message::OutOfRange { memory, writes, place } => {
-                    let offset = print::wide(self.offset).cast_signed();
-                    Error::AccessOutOfRange { kernel, memory, writes, offset, place, block: details, thread }
-                }
-                Message::Print { .. } => unreachable!("a call of printf reports no fault"),
-            },
-        })
     }
 }

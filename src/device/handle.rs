@@ -9,8 +9,9 @@ use parking_lot::Mutex;
 
 use super::budget::Budget;
 use super::context::Context;
+use super::fault::Launcher;
 use super::stream::{Alarm, LINGER, StreamState};
-use super::{Capabilities, DeviceOptions, MemoryInfo, Staging, Statistics, Stream, Ticket, adapter};
+use super::{Capabilities, DeviceOptions, Footprint, MemoryInfo, Staging, Statistics, Stream, Ticket, adapter};
 use crate::{Error, Limits, Result};
 
 /// A GPU with one ordered stream: calls take effect in program order, as on HIP's default stream.
@@ -51,7 +52,8 @@ impl Device {
         let context = this.context();
         let lost = context.lost.clone();
         context.device.set_device_lost_callback(move |reason, message| {
-            *lost.lock() = Some(format!("{reason:?}: {message}"));
+            let is_destroyed = reason == wgpu::DeviceLostReason::Destroyed;
+            lost.lock().get_or_insert(if is_destroyed { "it was destroyed".into() } else { message });
         });
         // Our own calls run in error scopes. This keeps anything else from being a panic.
         context.device.on_uncaptured_error(Arc::new(|error| log::error!("{error}")));
@@ -132,11 +134,11 @@ impl Device {
         Statistics { pipelines_compiled, submissions, ..self.0.shared.stream.lock().statistics }
     }
 
-    /// Waits for all work so far, writes out what it printed, and reports a launch that failed.
+    /// Waits for all work so far, writes out what it printed, and reports a launch of any thread that failed.
     #[doc(alias = "hipDeviceSynchronize", alias = "cudaDeviceSynchronize", alias = "clFinish")]
     pub fn synchronize(&self) -> Result<()> {
         let ticket = self.stream().seal()?;
-        self.wait(&ticket)
+        self.wait_for(&ticket, Launcher::AnyThread)
     }
 
     /// wgpu's device, for the caller's own resources and pipelines.
@@ -158,10 +160,14 @@ impl Device {
         self.0.shared.stream()
     }
 
-    /// Waits for a [sealed](Stream::seal) batch without holding up other threads.
+    /// Waits for a [sealed](Stream::seal) batch without holding up other threads, or taking their failures.
     pub(crate) fn wait(&self, ticket: &Ticket) -> Result<()> {
+        self.wait_for(ticket, Launcher::ThisThread)
+    }
+
+    pub(super) fn wait_for(&self, ticket: &Ticket, launcher: Launcher) -> Result<()> {
         ticket.wait(self.context())?;
-        self.stream().report(ticket)
+        self.stream().report(ticket, launcher)
     }
 
     pub(crate) fn is_done(&self, ticket: &Ticket) -> Result<bool> {
@@ -169,8 +175,14 @@ impl Device {
         Ok(ticket.is_done())
     }
 
-    /// Waits for a download, and lends its bytes to `read`.
+    /// Waits for a download, and lends its bytes to `read` unless a failure has reached them.
     pub(crate) fn finish_download(&self, staging: Staging, ticket: &Ticket, read: impl FnOnce(&[u8])) -> Result<()> {
+        if let Some(failures) = staging.failures.clone() {
+            ticket.wait(self.context())?;
+            let mut stream = self.stream();
+            stream.settle(ticket)?;
+            stream.check(&Footprint::of_download(failures))?;
+        }
         staging.read(self.context(), ticket, read)?;
         self.stream().recycle(staging);
         Ok(())
@@ -191,7 +203,7 @@ impl Drop for Owner {
         let mut stream = self.shared.stream();
         if stream.state.faults.may_hold_text() {
             let sealed = stream.seal().and_then(|ticket| ticket.wait(stream.context).map(|()| ticket));
-            if let Err(error) = sealed.and_then(|ticket| stream.report(&ticket)) {
+            if let Err(error) = sealed.and_then(|ticket| stream.report(&ticket, Launcher::AnyThread)) {
                 log::error!("{error}");
             }
             stream = self.shared.stream();

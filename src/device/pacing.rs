@@ -51,11 +51,21 @@ pub(crate) fn magnitudes(words: impl Iterator<Item = u32>) -> u64 {
 impl Stream<'_> {
     /// Runs a user's kernel.
     pub fn launch(&mut self, mut work: Work<'_>) -> Result<()> {
+        self.limit_notes()?;
+        let (program, before) = (&work.pipeline.program, self.state.statistics.dispatches);
+        if program.bindings.contains(&Binding::Faults) {
+            work.block[Program::KERNEL_NUMBER] = self.begin_doubtful_launch(work.name, &program.messages)?;
+        }
+        self.pace(work).inspect_err(|error| {
+            if self.state.statistics.dispatches > before {
+                self.note_failure(error);
+            }
+        })
+    }
+
+    fn pace(&mut self, mut work: Work<'_>) -> Result<()> {
         let total = work.groups.iter().fold(1, |total: u64, &count| total.saturating_mul(count.into()));
         let (program, key) = (&work.pipeline.program, work.pace_key);
-        if program.bindings.contains(&Binding::Faults) {
-            work.block[Program::KERNEL_NUMBER] = self.fault_number(work.name, &program.messages);
-        }
         let budget = self.context.options.submission_budget.as_secs_f64();
         let pace = work.pipeline.paces.lock().get(&key).copied();
         match pace.map(|pace| pace * total as f64) {

@@ -13,7 +13,9 @@ use smallvec::SmallVec;
 use wgpu::BufferUsages;
 
 use super::context::Context;
+use super::event::Timer;
 use super::fault::Faults;
+use super::lineage::Lineage;
 use super::staging::StagingPool;
 use super::submit::{Batch, Done};
 use super::{Bound, Pipeline, Statistics, Ticket};
@@ -46,38 +48,50 @@ pub(super) struct StreamState {
     batch: Option<Batch>,
     /// When the last batch was taken, and whether it has finished.
     last_batch: Option<(Instant, Done)>,
+    batches: u64,
     arena: wgpu::Buffer,
+    /// The current command holds a part of the arena.
+    is_arena_lent: bool,
     zeros: wgpu::Buffer,
-    tables: wgpu::TextureView,
+    tables: Option<wgpu::TextureView>,
     scratch: Option<wgpu::Buffer>,
     samplers: FxHashMap<SamplerPlan, wgpu::Sampler>,
     /// Dropping it ends the flusher thread.
     pub alarms: Option<SyncSender<Alarm>>,
     alarm: Option<Alarm>,
+    pub timer: Option<Timer>,
     pub faults: Faults,
+    pub lineage: Lineage,
     pub staging: StagingPool,
     pub statistics: Statistics,
 }
 
 impl StreamState {
     pub fn new(context: &Context, alarms: SyncSender<Alarm>) -> Result<Self> {
-        let size = ARENA_BYTES.min(context.capabilities.limits.max_buffer_size);
-        let usage = BufferUsages::UNIFORM | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
         Ok(Self {
             batch: None,
             last_batch: None,
-            arena: context.buffer("arena", size, usage)?,
+            batches: 0,
+            arena: new_arena(context)?,
+            is_arena_lent: false,
             zeros: context.buffer("zeros", 16, BufferUsages::STORAGE)?,
-            tables: context.tables()?,
+            tables: None,
             scratch: None,
             samplers: FxHashMap::default(),
             alarms: Some(alarms),
             alarm: None,
-            faults: Faults::new(context)?,
+            timer: None,
+            faults: Faults::default(),
+            lineage: Lineage::default(),
             staging: StagingPool::default(),
             statistics: Statistics::default(),
         })
     }
+}
+
+fn new_arena(context: &Context) -> Result<wgpu::Buffer> {
+    let size = ARENA_BYTES.min(context.capabilities.limits.max_buffer_size);
+    context.buffer("arena", size, BufferUsages::UNIFORM | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)
 }
 
 /// The locked stream. Dropping it submits what should not wait.
@@ -88,8 +102,15 @@ pub(crate) struct Stream<'a> {
 
 impl Stream<'_> {
     fn batch(&mut self) -> &mut Batch {
-        let StreamState { batch, arena, .. } = &mut *self.state;
-        batch.get_or_insert_with(|| Batch::new(self.context, arena.clone()))
+        let StreamState { batch, arena, batches, .. } = &mut *self.state;
+        batch.get_or_insert_with(|| {
+            *batches += 1;
+            Batch::new(self.context, arena.clone(), *batches)
+        })
+    }
+
+    pub(super) fn batch_serial(&mut self) -> u64 {
+        self.batch().serial
     }
 
     /// The encoder, for one command outside a compute pass.
@@ -110,10 +131,11 @@ impl Stream<'_> {
         Ok(())
     }
 
-    /// Lends `bytes` of the arena to `fill`, and returns where they are until the batch ends.
+    /// Lends `bytes` of the arena to `fill`, and returns where they are until the stream is unlocked.
     pub fn stash(&mut self, bytes: u64, fill: impl FnOnce(&mut [u8])) -> Result<(wgpu::Buffer, u64)> {
         self.reserve_arena([bytes].into_iter())?;
         let offset = self.append_to_arena(bytes, fill);
+        self.state.is_arena_lent = true;
         Ok((self.state.arena.clone(), offset))
     }
 
@@ -151,7 +173,7 @@ impl Stream<'_> {
             return Ok(scratch.clone());
         }
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-        let scratch = self.context.buffer("scratch", bytes.next_power_of_two().max(4096), usage)?;
+        let scratch = self.buffer("scratch", bytes.next_power_of_two().max(4096), usage)?;
         Ok(self.state.scratch.insert(scratch).clone())
     }
 
@@ -194,6 +216,9 @@ impl Stream<'_> {
         if let Some(cached) = self.batch().bind_groups.get(&key) {
             return Ok(cached.clone());
         }
+        if self.state.tables.is_none() && pipeline.program.bindings.contains(&Binding::Tables) {
+            self.state.tables = Some(self.context.tables()?);
+        }
         let (device, state) = (&self.context.device, &mut *self.state);
         let bind_group = self.context.catch("binding a kernel's arguments", || {
             for bound in bound {
@@ -206,8 +231,8 @@ impl Stream<'_> {
                 |buffer, offset, size| wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size });
             let resources = pipeline.program.bindings.iter().map(|binding| match binding {
                 Binding::Uniform { bytes } => part(&state.arena, 0, NonZeroU64::new((*bytes).into())),
-                Binding::Tables => wgpu::BindingResource::TextureView(&state.tables),
-                Binding::Faults => state.faults.buffer.as_entire_binding(),
+                Binding::Tables => wgpu::BindingResource::TextureView(state.tables.as_ref().expect("it is made")),
+                Binding::Faults => state.faults.buffer.as_ref().expect("the launch has begun").as_entire_binding(),
                 _ => match bound.next().expect("a launch binds each of its program's resources") {
                     Bound::Buffer(buffer, offset, size) => part(buffer, *offset, *size),
                     Bound::Texture(view) => wgpu::BindingResource::TextureView(view),
@@ -233,12 +258,15 @@ impl Stream<'_> {
     pub fn flush(&mut self) -> Result<Ticket> {
         let context = self.context;
         let mut submitter = context.submitter.lock();
-        match (self.take_batch(), submitter.last()) {
-            (None, Some(last)) => Ok(last),
-            (batch, _) => {
-                submitter.submit(context, batch.unwrap_or_else(|| Batch::new(context, self.state.arena.clone())))
-            }
+        if let (None, Some(last)) = (&self.state.batch, submitter.last()) {
+            return Ok(last);
         }
+        self.batch();
+        // The next batch would write over what the command has stashed, so it gets an arena of its own.
+        if self.state.is_arena_lent {
+            (self.state.arena, self.state.is_arena_lent) = (new_arena(context)?, false);
+        }
+        submitter.submit(context, self.take_batch().expect("there is one"))
     }
 
     /// Submits the batch with the stream unlocked, so that other threads can record the next.
@@ -247,7 +275,8 @@ impl Stream<'_> {
         if let Some(batch) = self.take_batch() {
             let mut submitter = context.submitter.lock();
             drop(self);
-            submitter.submit_quietly(context, batch);
+            // A failure loses the device, which the next call reports.
+            _ = submitter.submit(context, batch);
         }
     }
 
@@ -269,12 +298,14 @@ impl Stream<'_> {
 
 impl Drop for Stream<'_> {
     fn drop(&mut self) {
+        self.state.is_arena_lent = false;
+        self.state.lineage.end_command();
         let Some(batch) = &self.state.batch else { return };
         let is_worth_submitting = batch.pass.is_some() || batch.predicted > WORTH_A_SUBMISSION;
         let alarm = Some(if batch.commands < COMMANDS_IN_A_BATCH { Alarm::Waiting } else { Alarm::Full });
         if batch.commands >= MOST_COMMANDS || is_worth_submitting && self.is_idle() {
             let batch = self.take_batch().expect("there is one");
-            self.context.submitter.lock().submit_quietly(self.context, batch);
+            _ = self.context.submitter.lock().submit(self.context, batch);
         } else if std::mem::replace(&mut self.state.alarm, alarm) < alarm
             && let Some((alarms, alarm)) = self.state.alarms.as_ref().zip(alarm)
         {

@@ -16,7 +16,7 @@ use super::{Bound, Context};
 use crate::{Error, Result};
 
 /// The host waits rather than run further ahead than this, so memory stays flat.
-const BATCHES_IN_FLIGHT: usize = 32;
+pub(super) const BATCHES_IN_FLIGHT: usize = 32;
 
 /// Set once the GPU is known to have finished a batch.
 #[derive(Clone, Default)]
@@ -58,10 +58,11 @@ pub(super) struct Batch {
     pub commands: u32,
     pub predicted: Duration,
     pub done: Done,
+    pub serial: u64,
 }
 
 impl Batch {
-    pub fn new(context: &Context, arena: wgpu::Buffer) -> Self {
+    pub fn new(context: &Context, arena: wgpu::Buffer, serial: u64) -> Self {
         Self {
             pass: None,
             encoder: context.device.create_command_encoder(&Default::default()),
@@ -71,6 +72,7 @@ impl Batch {
             commands: 0,
             predicted: Duration::ZERO,
             done: Done::default(),
+            serial,
         }
     }
 }
@@ -79,8 +81,6 @@ impl Batch {
 pub(super) struct Submitter {
     in_flight: VecDeque<Ticket>,
     pub submissions: u64,
-    /// A failure that no caller could be told of, kept for the next wait.
-    pub failure: Option<Error>,
 }
 
 impl Submitter {
@@ -88,33 +88,30 @@ impl Submitter {
         self.in_flight.back().cloned()
     }
 
+    /// A batch that fails takes uploads and refreshes with it, so no memory can be trusted: the device counts as lost.
     pub fn submit(&mut self, context: &Context, batch: Batch) -> Result<Ticket> {
-        const SUBMITTING: &str = "submitting work";
-        let Batch { pass, encoder, arena, arena_bytes, done, .. } = batch;
+        let Batch { pass, encoder, arena, arena_bytes, done, serial, .. } = batch;
         let flag = done.clone();
-        let submitted = context.catch(SUBMITTING, || {
+        let submitted = context.catch("submitting work", || {
             drop(pass);
             if !arena_bytes.is_empty() {
                 context.queue.write_buffer(&arena, 0, &arena_bytes);
             }
             encoder.on_submitted_work_done(move || flag.0.store(true, Ordering::Release));
             context.queue.submit([encoder.finish()])
-        })?;
-        let submission =
-            submitted.ok_or_else(|| Error::Driver { action: SUBMITTING, cause: "the queue refused it".into() })?;
+        });
+        let submission = match submitted {
+            Ok(Some(submission)) => submission,
+            Ok(None) => return Err(context.lose("its queue takes no more work")),
+            Err(Error::OutOfMemory { .. }) => return Err(context.lose("it ran out of memory while submitting work")),
+            Err(error) => return Err(context.lose(error)),
+        };
         self.submissions += 1;
-        let ticket = Ticket { submission, serial: self.submissions, done };
+        let ticket = Ticket { submission, serial, done };
         self.in_flight.push_back(ticket.clone());
         if self.in_flight.len() > BATCHES_IN_FLIGHT {
             self.in_flight.pop_front().expect("there are many").wait(context)?;
         }
         Ok(ticket)
-    }
-
-    /// Submits for a caller that will not look at the outcome.
-    pub fn submit_quietly(&mut self, context: &Context, batch: Batch) {
-        if let Err(error) = self.submit(context, batch) {
-            self.failure.get_or_insert(error);
-        }
     }
 }

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use super::argument::{Argument, Value};
 use crate::access::{Handle, Numbers, Purpose, Role};
+use crate::device::Footprint;
 use crate::lang::{Kind, Parameter, Use};
 use crate::memory::{Allocation, Span};
-use crate::texture::Fetchable;
+use crate::texture::{Fetchable, Texels};
 use crate::{Error, Format, Result, Sampler, Shape};
 
 pub(super) enum Demand<'a> {
@@ -46,6 +47,26 @@ pub(super) struct Elements<'a> {
 }
 
 impl Demand<'_> {
+    /// Gives `visit` each box of bytes that it reaches.
+    pub fn visit_boxes(&self, mut visit: impl FnMut(Footprint)) {
+        match self {
+            Self::Elements(Elements { span, may_tile: true, .. }) => visit(span.footprint()),
+            // A single index also reaches the gaps between rows.
+            Self::Storage { span, .. } | Self::Elements(Elements { span, .. }) => {
+                let range = span.range();
+                visit(Footprint { size: [range.end - range.start, 1, 1], ..span.footprint() });
+            }
+            Self::Fetch { fetchable, .. } => {
+                let Texels { allocation, layout, .. } = &fetchable.texels;
+                for level in &layout.levels {
+                    let (failures, size) = (allocation.failures.clone(), layout.bytes(level.sizes));
+                    visit(Footprint { failures, strides: level.strides, size });
+                }
+            }
+            Self::Numbers(_) | Self::Query(..) | Self::Uniform(_) => {}
+        }
+    }
+
     /// The bytes that it reaches, and whether it writes them.
     pub fn footprint(&self) -> Option<(&Arc<Allocation>, Range<u64>, bool)> {
         match self {

@@ -46,6 +46,8 @@ pub(super) struct Circumstances {
     pub gathers: bool,
     /// The kernel has a loop, so it is likely to read each texel many times.
     pub rereads: bool,
+    /// The launch has not found room for its copies.
+    pub lacks_memory: bool,
 }
 
 pub(super) struct Route {
@@ -72,10 +74,9 @@ pub(super) fn route(fetchable: &Fetchable, circumstances: Circumstances) -> Resu
         Ok(_) if !texels.is_array && !circumstances.rereads => "a copy into a texture would cost more than it saves",
         Ok(format)
             if home != Some(format)
-                && !device.has_room(texels.whole.texel_total())
-                && !allocation.has_derived(&texels.whole, format) =>
+                && (circumstances.lacks_memory || !allocation.can_derive(&texels.whole, format)) =>
         {
-            "the memory budget has no room for a copy that the sampler could read"
+            "there is no room for a copy that the sampler could read"
         }
         Ok(format) => match probe::sampler(device, sampling, texels.layout.sizes(), format)? {
             Some(repairs) => {

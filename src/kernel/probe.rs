@@ -99,7 +99,7 @@ pub(super) fn converts_exactly(device: &Device, scalar: Scalar) -> Result<bool> 
 /// A probe that does not fit the device's limits proves nothing, and is no reason to refuse the user's launch.
 fn or_unproven<T: Default>(verdict: Result<T>) -> Result<T> {
     match verdict {
-        Err(Error::TooManyBindings { .. } | Error::OverBudget { .. } | Error::OutOfMemory { .. }) => Ok(T::default()),
+        Err(error) if error.is_lack_of_memory() || matches!(error, Error::TooManyBindings { .. }) => Ok(T::default()),
         verdict => verdict,
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::argument::{Argument, Arguments, Value};
-use super::binder::Binder;
+use super::binder::{Binder, Output, Traits};
 use super::demand::{Demand, Elements, misfit};
 use super::module::position;
 use crate::access::{Binding, Numbers};
@@ -144,7 +144,13 @@ impl Compiled {
         let name = |index: usize| {
             kernel.uses.get(index).map_or("the output", |usage| &source.parameters[usage.parameter].name)
         };
-        let mut binder = Binder::new(device, &demands, is_map, source.has_loops || is_map && source.has_state, &name)?;
+        let output = is_map.then_some(Output { one_at_a_time: source.has_loops || source.has_state });
+        let traits = Traits { output, rereads: source.has_loops };
+        Binder::plan(device, &demands, traits, &name, |binder| self.launch(device, entry, binder))
+    }
+
+    fn launch(&self, device: &Device, entry: usize, binder: &mut Binder<'_>) -> Result<()> {
+        let (source, kernel) = (&self.source, &self.source.entries[entry]);
         let size = binder.numbers[kernel.uses.len()].size;
         let (grid, groups) = match (binder.planned.pop(), binder.schedule) {
             (Some(Planned::Access(output)), Some(schedule)) => {

@@ -16,7 +16,7 @@ use super::tile::{Tile, Window};
 use super::transfer::{Place, transfer};
 use crate::access::TileFormat;
 use crate::desc::Layout;
-use crate::device::{Reclaim, Stream};
+use crate::device::{Failures, Reclaim, Stream};
 use crate::error::at_most;
 use crate::{Device, Limits, Result};
 
@@ -39,6 +39,7 @@ pub(crate) struct Allocation {
     forms: Mutex<Forms>,
     pub bytes: u64,
     pub home_format: Option<TileFormat>,
+    pub failures: Failures,
     pub device: Device,
 }
 
@@ -87,7 +88,13 @@ impl Allocation {
 
     fn of_forms(device: &Device, bytes: u64, forms: Forms) -> Arc<Self> {
         let home_format = forms.home.as_ref().map(|home| home.tile.format);
-        Arc::new(Self { forms: Mutex::new(forms), bytes, home_format, device: device.clone() })
+        Arc::new(Self {
+            forms: Mutex::new(forms),
+            bytes,
+            home_format,
+            failures: Failures::default(),
+            device: device.clone(),
+        })
     }
 
     /// Moves the linear form into memory of its own.
@@ -173,8 +180,13 @@ impl Allocation {
         Ok(())
     }
 
-    pub fn has_derived(&self, layout: &Arc<Layout>, format: TileFormat) -> bool {
-        self.forms.lock().find_derived(layout, format).is_some()
+    /// Whether a derived form exists, or the budget has room for it and for the linear form that it is made from.
+    pub fn can_derive(&self, layout: &Arc<Layout>, format: TileFormat) -> bool {
+        let has_room = |linear_bytes: u64| self.device.has_room(layout.texel_total() + linear_bytes);
+        has_room(self.bytes) || {
+            let forms = self.forms.lock();
+            forms.find_derived(layout, format).is_some() || forms.linear.is_some() && has_room(0)
+        }
     }
 
     /// One level of the home.

@@ -62,6 +62,7 @@ impl ArrayMemory {
             allocation: self.allocation.clone(),
             strides: place.strides,
             size,
+            padding: place.strides.row - size[0],
             element_bytes: self.format.bytes().into(),
             format: Some(self.format),
             wide: None,

@@ -109,7 +109,7 @@ impl Span {
         })
     }
 
-    /// A read of texfetch's own, which leaves a failed launch for the caller's next wait to report.
+    /// A read of texfetch's own. It leaves a failure that has not reached these bytes for the caller's next wait.
     pub fn peek<T: Pod>(&self) -> Result<Vec<T>> {
         let (mut data, host) = (zeroed(self.size), Strides::packed(self.size, 1));
         self.each_download(|piece| piece.finish(self.device(), bytemuck::cast_slice_mut(&mut data), host))?;

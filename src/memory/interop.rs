@@ -1,6 +1,7 @@
 //! Scoped access to wgpu's own buffers and textures, in both directions.
 //!
-//! Each call brings the form up to date, submits the stream, and afterwards counts the form as written.
+//! Each call brings the form up to date, submits the stream, and afterwards counts the form as written. None waits, so
+//! each refuses only what a failure is already known to have reached.
 
 use std::sync::{Arc, Weak};
 
@@ -20,12 +21,18 @@ impl<T> Region<T> {
     /// larger than one binding. What `work` submits to [`Device::wgpu_queue`] takes its place in the stream.
     pub fn with_wgpu_buffers<R>(&self, work: impl FnOnce(&[wgpu::BufferSlice<'_>]) -> R) -> Result<R> {
         let (allocation, range) = (&self.span.allocation, self.span.range());
-        let chunks =
-            written_and_flushed(self.device(), |stream| allocation.linear(stream, range.clone(), Intent::Write))?;
+        let chunks = self.span.lend(|stream| allocation.linear(stream, range.clone(), Intent::Write))?;
         let result = work(&chunks.slices(range.clone()));
         // `work` may have made texfetch refresh another form before it wrote this one.
         allocation.linear(&mut self.device().stream(), range, Intent::Write)?;
         Ok(result)
+    }
+}
+
+impl Span {
+    /// Hands a form over to the caller's own commands.
+    fn lend<F>(&self, form: impl FnOnce(&mut Stream<'_>) -> Result<F>) -> Result<F> {
+        written_and_flushed(self.device(), |stream| stream.check_settled(&self.footprint()).and_then(|()| form(stream)))
     }
 }
 
@@ -44,7 +51,7 @@ impl<T> Array<T> {
     pub fn with_wgpu_texture<R>(&self, work: impl FnOnce(&wgpu::Texture, u32) -> R) -> Result<R> {
         let (device, span) = (self.device(), &self.span);
         if span.in_home().is_some() {
-            let tile = written_and_flushed(device, |stream| span.allocation.home(stream, span.range(), Intent::Write))?;
+            let tile = span.lend(|stream| span.allocation.home(stream, span.range(), Intent::Write))?;
             let result = work(&tile.texture, self.level);
             span.allocation.home(&mut device.stream(), span.range(), Intent::Write)?;
             return Ok(result);
@@ -65,9 +72,7 @@ impl<T> Array<T> {
 
 fn copy_to_tile(span: &Span, tile: &Tile) -> Result<()> {
     let to = Place::Tiled(tile, 0, [0; 3]);
-    written_and_flushed(span.device(), |stream| {
-        span.with_place(stream, Intent::Read, |stream, from| transfer(stream, from, to, span.size))
-    })
+    span.lend(|stream| span.with_place(stream, Intent::Read, |stream, from| transfer(stream, from, to, span.size)))
 }
 
 fn copy_from_tile(span: &Span, tile: &Tile) -> Result<()> {
@@ -107,6 +112,7 @@ impl Device {
         if !(1..=most).contains(&buffer.size()) || !buffer.size().is_multiple_of(16) {
             return refuse(format!("be a multiple of 16 bytes long and at most {most}, not {}", buffer.size()));
         }
+        self.check_usable("buffer", |encoder, scratch| encoder.copy_buffer_to_buffer(buffer, 0, scratch, 0, 4))?;
         let allocation = Allocation::over(self, buffer.clone());
         if !self.context().local::<Loans>().start(buffer, &allocation) {
             return refuse("be lent only once at a time: bind the same `Buffer` twice instead".into());
@@ -135,6 +141,10 @@ impl Device {
                 texture.format()
             ));
         };
+        self.check_usable("texture", |encoder, buffer| {
+            let target = wgpu::TexelCopyBufferInfo { buffer, layout: Default::default() };
+            encoder.copy_texture_to_buffer(texture.as_image_copy(), target, Default::default());
+        })?;
         let bits = tile_format.bits();
         let scalar = match (encoding, bits.scalar) {
             (Encoding::Float, Scalar::U16) => Scalar::F16,
@@ -155,5 +165,22 @@ impl Device {
         copy_from_tile(&array.span, &tile)?;
         let result = work(&array);
         copy_to_tile(&array.span, &tile).map(|()| result)
+    }
+
+    /// In the stream, a resource that wgpu refuses would take its whole batch with it. So `read` tries it first, with a
+    /// copy into scratch memory.
+    fn check_usable(
+        &self,
+        what: &'static str,
+        read: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
+    ) -> Result<()> {
+        let mut stream = self.stream();
+        let scratch = stream.scratch(16)?;
+        stream.context.try_out("trying a resource", |encoder| read(encoder, &scratch)).map_err(|error| match error {
+            Error::Driver { .. } => {
+                Error::WgpuResource { what, requirement: "be of this device, and neither mapped nor destroyed".into() }
+            }
+            other => other,
+        })
     }
 }

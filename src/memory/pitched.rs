@@ -36,7 +36,8 @@ impl Device {
         let size = [row, height.into(), depth.into()];
         let pitch = row.next_multiple_of(Limits::ALL.preferred_pitch_alignment.into());
         let (strides, _) = Strides::checked(size, pitch, 0)?;
-        Pitched::of(Span::allocate(self, (strides.layer * size[2]).into())?.strided(size, pitch, 0)?)
+        let rows = Span::allocate(self, (strides.layer * size[2]).into())?.strided(size, pitch, 0)?;
+        Pitched::of(Span { padding: pitch - row, ..rows })
     }
 }
 

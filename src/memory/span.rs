@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::transfer::{Place, transfer};
 use super::{Allocation, Intent};
 use crate::desc::Strides;
-use crate::device::Stream;
+use crate::device::{Footprint, Note, Stream};
 use crate::error::{at_most, within};
 use crate::{ChannelFormatKind, Device, Error, Format, Result};
 
@@ -19,6 +19,8 @@ pub(crate) struct Span {
     pub strides: Strides,
     /// Bytes in a row, rows, layers.
     pub size: [u64; 3],
+    /// The bytes after each row that belong to no element of the allocation.
+    pub padding: u64,
     pub element_bytes: u64,
     /// `None` for elements that are no texels.
     pub format: Option<Format>,
@@ -54,6 +56,7 @@ impl Span {
             allocation,
             strides: Strides::packed(size, 1),
             size,
+            padding: 0,
             element_bytes: 1,
             wide: None,
             format: Some(Format::raw(1)),
@@ -67,6 +70,12 @@ impl Span {
 
     pub fn range(&self) -> Range<u64> {
         self.strides.range(self.size)
+    }
+
+    /// Padding counts with its row, so that replacing all elements leaves nothing failed.
+    pub fn footprint(&self) -> Footprint {
+        let ([row, rows, layers], failures) = (self.size, self.allocation.failures.clone());
+        Footprint { failures, strides: self.strides, size: [row + self.padding, rows, layers] }
     }
 
     /// The bytes of its elements, without padding.
@@ -92,7 +101,8 @@ impl Span {
     pub fn strided(&self, size: [u64; 3], row_pitch: u64, layer_pitch: u64) -> Result<Self> {
         let (strides, bytes) = Strides::checked(size, row_pitch, layer_pitch)?;
         within("bytes", 0_u64, bytes, self.size[0])?;
-        Ok(Self { strides: Strides { offset: self.strides.offset, ..strides }, size, in_array: None, ..self.clone() })
+        let strides = Strides { offset: self.strides.offset, ..strides };
+        Ok(Self { strides, size, padding: 0, in_array: None, ..self.clone() })
     }
 
     /// A part, in elements.
@@ -107,7 +117,8 @@ impl Span {
     /// A part that is known to lie within it, in bytes, rows and layers.
     pub fn part(&self, at: [u64; 3], size: [u64; 3]) -> Self {
         let moved = |array: InArray| InArray { corner: [0, 1, 2].map(|axis| array.corner[axis] + at[axis]), ..array };
-        Self { strides: self.strides.at(at), size, in_array: self.in_array.map(moved), ..self.clone() }
+        let padding = if size[0] > 0 && at[0] + size[0] == self.size[0] { self.padding } else { 0 };
+        Self { strides: self.strides.at(at), size, padding, in_array: self.in_array.map(moved), ..self.clone() }
     }
 
     /// Where it lies in its allocation's home, if there is one.
@@ -115,13 +126,23 @@ impl Span {
         self.in_array.filter(|_| self.allocation.home_format.is_some())
     }
 
-    /// Lends the place of the box in the form that suits `intent`.
+    /// Lends the place of the box in the form that suits `intent`, to be read or to be written all over.
     pub(super) fn with_place<T>(
         &self,
         stream: &mut Stream<'_>,
         intent: Intent,
         use_place: impl FnOnce(&mut Stream<'_>, Place<'_>) -> Result<T>,
     ) -> Result<T> {
+        stream.limit_notes()?;
+        let use_place = |stream: &mut Stream<'_>, place: Place<'_>| {
+            if intent == Intent::Read {
+                stream.note(|| Note::Reads(self.footprint()));
+                return use_place(stream, place);
+            }
+            let outcome = use_place(stream, place).inspect_err(|error| stream.note_failure(error));
+            stream.note(|| Note::Overwrites(self.footprint()));
+            outcome
+        };
         match self.in_home() {
             Some(InArray { level, corner, level_size }) => {
                 let covers_rows = self.size[0] == level_size[0] && (self.size[2] == 1 || self.size[1] == level_size[1]);
@@ -145,6 +166,7 @@ impl Span {
             fits.then(|| Self {
                 strides: Strides { offset: span.strides.offset, ..Strides::packed(size, 1) },
                 size,
+                padding: 0,
                 ..span.clone()
             })
         };
@@ -181,11 +203,13 @@ impl Span {
         }
         let is_whole_words = self.strides.is_contiguous(self.size) && (range.start | range.end).is_multiple_of(4);
         if is_whole_words && self.in_home().is_none() && pattern.iter().all(|&byte| byte == 0) {
-            let mut stream = self.device().stream();
-            for slice in self.allocation.linear(&mut stream, range.clone(), Intent::Write)?.slices(range) {
-                stream.encoder().clear_buffer(slice.buffer(), slice.offset(), Some(slice.size()));
-            }
-            return Ok(());
+            return self.with_place(&mut self.device().stream(), Intent::Write, |stream, place| {
+                let Place::Linear(chunks, _) = place else { unreachable!("it is not in a home") };
+                for slice in chunks.slices(range) {
+                    stream.encoder().clear_buffer(slice.buffer(), slice.offset(), Some(slice.size()));
+                }
+                Ok(())
+            });
         }
         // A period that is a multiple of 16 lets the kernel move its widest words.
         let repeats = if length * 16 <= LARGEST_PATTERN { 16 } else { 1 };

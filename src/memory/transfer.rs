@@ -12,7 +12,7 @@ use super::copy_kernel::{self, Side};
 use super::tile::Tile;
 use crate::Result;
 use crate::desc::Strides;
-use crate::device::{Pieces, SCRATCH_BYTES, SMALL_UPLOAD_BYTES, Stream};
+use crate::device::{Pieces, SCRATCH_BYTES, Stream};
 
 /// From this size on, a kernel is worth its compile where wgpu's copy would do.
 const KERNEL_PAYS_BYTES: u64 = 1 << 20;
@@ -146,10 +146,7 @@ fn copy_directly(stream: &mut Stream<'_>, from: Side<'_>, to: Side<'_>, size: [u
     };
     let by_kernel = kernel_reaches(from, false) && kernel_reaches(to, true);
     let prefers_kernel = by_kernel && bytes >= KERNEL_PAYS_BYTES && !hardware.software;
-    // A copy out of the arena must stay in its batch, and none that small counts for much.
-    if bytes > SMALL_UPLOAD_BYTES {
-        stream.expect(Duration::from_nanos(bytes / BYTES_PER_NANOSECOND))?;
-    }
+    stream.expect(Duration::from_nanos(bytes / BYTES_PER_NANOSECOND))?;
     match (from, to) {
         // wgpu allows no command to read and write one resource.
         (Side::Buffer(source, _), Side::Buffer(target, _)) if source == target => return Ok(false),

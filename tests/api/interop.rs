@@ -1,9 +1,8 @@
 //! The caller's own wgpu device, buffers and textures.
 
-use pollster::block_on;
 use texfetch::*;
 
-use crate::{assert_refused, cramped, fetch, fetch_2d, gpu};
+use crate::{assert_refused, caller_device, cramped, fetch, fetch_2d, gpu};
 
 fn write_texel(gpu: &Device, texture: &wgpu::Texture, mip_level: u32, bytes: &[u8]) {
     let target = wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() };
@@ -13,13 +12,11 @@ fn write_texel(gpu: &Device, texture: &wgpu::Texture, mip_level: u32, bytes: &[u
 
 #[test]
 fn the_callers_device_serves_and_keeps_its_error_handler() -> Result<()> {
-    let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-    let adapter = block_on(instance.request_adapter(&Default::default())).unwrap();
-    let (device, queue) = block_on(adapter.request_device(&Default::default())).unwrap();
+    let gpu = caller_device()?;
+    let device = gpu.wgpu_device();
     let (errors, received) = std::sync::mpsc::channel();
     device.on_uncaptured_error(std::sync::Arc::new(move |error: wgpu::Error| errors.send(error.to_string()).unwrap()));
 
-    let gpu = Device::from_wgpu(&adapter, device.clone(), queue)?;
     let tex = gpu.texture(&gpu.upload_array([2, 1], &[1.0_f32, 2.0])?, &TextureDesc::default().linear())?;
     assert_eq!(fetch_2d(&gpu, &tex, &[[1.0, 0.5]]), [1.5]);
     assert!(received.try_recv().is_err());

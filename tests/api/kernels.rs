@@ -156,6 +156,7 @@ fn a_long_loop_is_right_or_an_error_that_names_the_remedy() -> Result<()> {
         Ok(state) => assert_eq!(state, expected(100_000)),
         refused => assert_refused(refused, &["`counted`", "65,535", "Install Mesa 25"]),
     }
+    out.memset(0)?;
     assert_eq!(run(60_000)?, expected(60_000));
     Ok(())
 }
@@ -182,6 +183,24 @@ fn declarations_may_shadow_what_generated_code_uses() -> Result<()> {
     let out = gpu().upload(&[0_u8, 2, 30])?;
     gpu().wgsl(source)?.kernel("write")?.bind("out", &out).launch([1])?;
     assert_eq!(out.read()?, [36, 2, 30]);
+    Ok(())
+}
+
+#[test]
+fn an_override_is_a_constant() -> Result<()> {
+    let source = |width: u32| {
+        format!(
+            "@id(3) override width: u32 = {width}; override share = 12 / width;
+             var out: buffer<u32>; var<workgroup> tile: array<u32, share>;
+             @compute @workgroup_size(width) fn main(@builtin(local_invocation_index) i: u32) {{
+                 store(out, i, share + tile[0]);
+             }}"
+        )
+    };
+    let out = gpu().alloc::<u32>(3)?;
+    gpu().wgsl(&source(2))?.kernel("main")?.bind("out", &out).launch([1])?;
+    assert_eq!(out.read()?, [6, 6, 0]);
+    assert_refused(gpu().wgsl(&source(0)), &["wgsl:1:", "by zero"]);
     Ok(())
 }
 

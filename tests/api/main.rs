@@ -2,11 +2,14 @@
 
 mod aliases;
 mod diagnostics;
+mod endurance;
+mod failures;
 mod images;
 mod interop;
 mod kernels;
 mod map;
 mod memory;
+mod neighbours;
 mod pitfalls;
 mod refusals;
 mod stream;
@@ -26,17 +29,30 @@ fn gpu() -> &'static Device {
 /// The size of a binding on [`cramped`] devices.
 const CHUNK_BYTES: usize = 4096;
 
-/// A device on which small test data is split among bindings, and outgrows textures and dispatches.
-fn cramped() -> Device {
-    let limits = wgpu::Limits {
+/// Under these, small test data is split among bindings, and outgrows textures and dispatches.
+fn limits_of_cramped() -> wgpu::Limits {
+    wgpu::Limits {
         max_storage_buffer_binding_size: CHUNK_BYTES as u64,
         max_texture_dimension_2d: 64,
         max_texture_dimension_3d: 16,
         max_texture_array_layers: 8,
         max_compute_workgroups_per_dimension: 3,
         ..wgpu::Limits::default()
-    };
-    Device::with_options(DeviceOptions { limits: Some(limits), ..DeviceOptions::default() }).unwrap()
+    }
+}
+
+fn cramped() -> Device {
+    Device::with_options(DeviceOptions { limits: Some(limits_of_cramped()), ..DeviceOptions::default() }).unwrap()
+}
+
+/// One on a wgpu device that texfetch did not open.
+fn caller_device() -> Result<Device> {
+    static ADAPTER: LazyLock<wgpu::Adapter> = LazyLock::new(|| {
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        pollster::block_on(instance.request_adapter(&Default::default())).unwrap()
+    });
+    let (device, queue) = pollster::block_on(ADAPTER.request_device(&Default::default())).unwrap();
+    Device::from_wgpu(&ADAPTER, device, queue)
 }
 
 /// The adapter as it is, with nothing optional, and with tight limits.

@@ -129,3 +129,15 @@ fn a_chain_of_operators_is_computed_or_refused() -> Result<()> {
     );
     Ok(())
 }
+
+#[test]
+fn private_variables_do_not_make_pitched_memory_worth_a_copy() -> Result<()> {
+    let gpu = Device::new()?;
+    let (rows, out) = (gpu.alloc_pitched::<f16>(8, 8)?, gpu.alloc::<f32>(2)?);
+    rows.fill(f16::ONE)?;
+    let (tex, used) = (gpu.texture(&rows, &TextureDesc::default().linear())?, gpu.memory_info().used);
+    let map = gpu.map("total += tex2D(tex, 1.0, 1.0); return total;").with_helpers("var<private> total: f32;");
+    map.bind("tex", &tex).run(&out)?;
+    assert_eq!((out.read()?, gpu.memory_info().used), (vec![1.0; 2], used));
+    Ok(())
+}

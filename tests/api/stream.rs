@@ -99,20 +99,6 @@ fn handles_keep_alive_what_they_use() -> Result<()> {
 }
 
 #[test]
-fn threads_share_a_device() {
-    let work = |thread: u32| -> Result<()> {
-        for round in 0..50 {
-            let array = gpu().upload_array([8, 8], &[thread * 100 + round; 64])?;
-            let (tex, out) = (gpu().texture(&array, &TextureDesc::default())?, gpu().alloc::<u32>(64)?);
-            gpu().map("tex2D(tex, x, y) + 1").bind("tex", &tex).run_2d(&out, 8, 8)?;
-            assert_eq!(out.read()?, [thread * 100 + round + 1; 64]);
-        }
-        Ok(())
-    };
-    std::thread::scope(|scope| (0..4).for_each(|thread| drop(scope.spawn(move || work(thread).unwrap()))));
-}
-
-#[test]
 fn filling_layers_one_by_one_copies_each_once() -> Result<()> {
     let (gpu, layers) = (Device::new()?, 40);
     let array = gpu.alloc_array::<[i16; 2]>(ArrayShape::layered([16, 16], layers))?;

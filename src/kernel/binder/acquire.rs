@@ -1,10 +1,11 @@
 //! The part of a launch that needs the stream: making its forms current.
 
+use std::sync::Arc;
+
 use super::{Binder, Few, Source};
 use crate::Result;
-use crate::device::{Bound, Pipeline, Stream, Work};
+use crate::device::{Bound, Note, Pipeline, Stream, Work};
 use crate::memory::Intent;
-use std::sync::Arc;
 
 impl Binder<'_> {
     /// Queues the dispatch. `words` are the kernel's own, and `pace_key` is given the argument block and the uniforms.
@@ -20,7 +21,26 @@ impl Binder<'_> {
             (pipeline.program.block(&self.numbers, words), self.uniforms.iter().map(Vec::as_slice).collect::<Few<_>>());
         let (pace_key, mut stream) = (pace_key(&block, &uniforms), self.device.stream());
         let bound = self.acquire(&mut stream)?;
-        stream.launch(Work { name, pipeline, bound: &bound, uniforms: &uniforms, block, groups, pace_key })
+        let work = Work { name, pipeline, bound: &bound, uniforms: &uniforms, block, groups, pace_key };
+        let outcome = stream.launch(work);
+        if stream.takes_notes() && !groups.contains(&0) {
+            self.note_memory(&mut stream, outcome.is_ok());
+        }
+        outcome
+    }
+
+    /// Any result may depend on any argument, a written one too. Only a map's output is known to be replaced.
+    fn note_memory(&self, stream: &mut Stream<'_>, has_run: bool) {
+        let (arguments, output) = self.demands.split_at(self.demands.len() - usize::from(self.schedule.is_some()));
+        for argument in arguments.iter().filter(|_| has_run) {
+            argument.visit_boxes(|bytes| stream.note(|| Note::Reads(bytes)));
+        }
+        let replaces = if has_run { Note::Overwrites } else { Note::Writes };
+        for (demands, note) in [(arguments, Note::Writes as fn(_) -> _), (output, replaces)] {
+            for demand in demands.iter().filter(|demand| demand.footprint().is_some_and(|(.., writes)| writes)) {
+                demand.visit_boxes(|bytes| stream.note(|| note(bytes)));
+            }
+        }
     }
 
     /// Brings each form up to date, marks what will be written, and returns what to bind.

@@ -3,7 +3,7 @@
 use wgpu::TextureViewDimension;
 
 use super::linear::{Geometry, LinearUse, Words};
-use super::{Binder, Source};
+use super::{Binder, Output, Source};
 use crate::access::{Access, Binding, FetchPath, FetchPlan, Form, Numbers, Purpose, SamplerPlan, TileFormat};
 use crate::kernel::demand::Elements;
 use crate::kernel::planner::{Circumstances, Route, route};
@@ -14,12 +14,12 @@ use crate::texture::Fetchable;
 use crate::{AddressMode, Precision, Result, Shape};
 
 impl<'a> Binder<'a> {
-    /// `output` is whether the kernel has loops, if these are the elements that a map fills.
+    /// There is an `output` if these are the elements that a map fills.
     pub(super) fn elements(
         &mut self,
         elements: &Elements<'a>,
         is_contended: bool,
-        output: Option<bool>,
+        output: Option<Output>,
     ) -> Result<(Planned, Numbers)> {
         let &Elements { span, format, purpose, writes, may_tile, is_atomic, is_apart } = elements;
         let (sizes, allocation) = (span.kernel_sizes(format.bytes().into())?, &span.allocation);
@@ -27,8 +27,8 @@ impl<'a> Binder<'a> {
         let fits = |home: &TileFormat| home.bits().bytes() == format.bytes() && (!writes || hardware.can_store(*home));
         let level = span.in_home().filter(|array| may_tile && !is_contended && array.level_size == span.size);
         let tiled = level.zip(allocation.home_format.filter(fits));
-        let schedule = output.map(|has_loops| {
-            Schedule::new(format, sizes, tiled.is_none().then_some(span.strides), has_loops, hardware)
+        let schedule = output.map(|Output { one_at_a_time }| {
+            Schedule::new(format, sizes, tiled.is_none().then_some(span.strides), one_at_a_time, hardware)
         });
         self.schedule = self.schedule.or(schedule);
 

@@ -22,9 +22,25 @@ use crate::{Device, Result};
 
 type Few<T> = SmallVec<[T; 6]>;
 
+/// What a kernel's code tells its plans.
+#[derive(Clone, Copy)]
+pub(super) struct Traits {
+    /// For a map, whose last demand is its output.
+    pub output: Option<Output>,
+    /// It is likely to read each texel many times.
+    pub rereads: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Output {
+    /// An invocation must compute one element, not several.
+    pub one_at_a_time: bool,
+}
+
 /// The plans of a launch, and what must be bound for them.
 pub(super) struct Binder<'a> {
     device: &'a Device,
+    demands: &'a [Demand<'a>],
     pub planned: Few<Planned>,
     pub numbers: Few<Numbers>,
     pub bindings: Few<Binding>,
@@ -56,17 +72,31 @@ enum Source<'a> {
 }
 
 impl<'a> Binder<'a> {
-    /// If `is_map`, the last demand is its output. `name` tells a demand's parameter, for errors.
-    /// With `has_loops`, an invocation of a map gets one element.
-    pub fn new(
+    /// Lets `finish` compile and queue a launch. If memory lacks, it is planned again without optional copies.
+    /// `name` tells a demand's parameter, for errors.
+    pub fn plan<T>(
         device: &'a Device,
         demands: &'a [Demand<'a>],
-        is_map: bool,
-        has_loops: bool,
+        traits: Traits,
+        name: &dyn Fn(usize) -> &'a str,
+        finish: impl Fn(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        match finish(&mut Self::new(device, demands, traits, false, name)?) {
+            Err(error) if error.is_lack_of_memory() => finish(&mut Self::new(device, demands, traits, true, name)?),
+            outcome => outcome,
+        }
+    }
+
+    fn new(
+        device: &'a Device,
+        demands: &'a [Demand<'a>],
+        Traits { output, rereads }: Traits,
+        lacks_memory: bool,
         name: &dyn Fn(usize) -> &'a str,
     ) -> Result<Self> {
         let mut binder = Self {
             device,
+            demands,
             planned: Few::new(),
             numbers: Few::new(),
             bindings: Few::new(),
@@ -101,14 +131,12 @@ impl<'a> Binder<'a> {
                 &Demand::Storage { span, writable } => {
                     (Planned::Variable(binder.storage(span, writable, name(index))?), Numbers::default())
                 }
-                Demand::Elements(elements) => binder.elements(
-                    elements,
-                    is_contended,
-                    (is_map && index + 1 == demands.len()).then_some(has_loops),
-                )?,
+                Demand::Elements(elements) => {
+                    binder.elements(elements, is_contended, output.filter(|_| index + 1 == demands.len()))?
+                }
                 &Demand::Fetch { ref fetchable, gathers, filters, is_2d } => binder.fetch(
                     fetchable,
-                    Circumstances { is_written: is_contended, gathers, rereads: has_loops && filters },
+                    Circumstances { is_written: is_contended, gathers, rereads: rereads && filters, lacks_memory },
                     is_2d,
                 )?,
             };

@@ -9,7 +9,7 @@ use crate::access::{Accessor, Handle, Purpose, Role};
 use crate::device::{Pipeline, magnitudes};
 use crate::error::aligned;
 use crate::kernel::argument::{Argument, Value};
-use crate::kernel::binder::Binder;
+use crate::kernel::binder::{Binder, Traits};
 use crate::kernel::demand::{Demand, Elements};
 use crate::kernel::module::position;
 use crate::lang::Kind;
@@ -82,20 +82,21 @@ impl CModule {
         demands.extend(constants.iter().map(|bytes| Demand::Uniform(bytes)));
 
         let name = |index: usize| needs.uses.get(index).map_or("the constants", |usage| &usage.name);
-        let mut binder = Binder::new(&self.device, &demands, false, needs.rereads, &name)?;
-        let key = (std::mem::take(&mut binder.planned), std::mem::take(&mut binder.bindings));
-        let pipeline = compiled.pipelines.get_or_make(key, |(planned, bindings)| {
-            with_deep_stack(|| {
-                let program = timed("writing WGSL", || variant.program(planned, bindings, self.target()));
-                timed("making the pipeline", || self.device.context().pipeline(program))
-            })
-        })?;
-        if let Some(groups) = groups {
-            binder.launch(&variant.name, &pipeline, &words, groups, |_, _| {
-                magnitudes(needs.pacing_words.iter().map(|&index| words[index]))
+        Binder::plan(&self.device, &demands, Traits { output: None, rereads: needs.rereads }, &name, |binder| {
+            let key = (std::mem::take(&mut binder.planned), std::mem::take(&mut binder.bindings));
+            let pipeline = compiled.pipelines.get_or_make(key, |(planned, bindings)| {
+                with_deep_stack(|| {
+                    let program = timed("writing WGSL", || variant.program(planned, bindings, self.target()));
+                    timed("making the pipeline", || self.device.context().pipeline(program))
+                })
             })?;
-        }
-        Ok(pipeline)
+            if let Some(groups) = groups {
+                binder.launch(&variant.name, &pipeline, &words, groups, |_, _| {
+                    magnitudes(needs.pacing_words.iter().map(|&index| words[index]))
+                })?;
+            }
+            Ok(pipeline)
+        })
     }
 }
 
