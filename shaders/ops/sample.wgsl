@@ -74,7 +74,7 @@ fn tap(first: vec3i, offset: vec3i, from_window: bool) -> Value {
 #if has_window
     if from_window {
         let cell = vec2u(first.xy - window_corner.xy);
-        let start = min(cell.y * PITCH + cell.x, u32((WINDOW.y - TAPS) * PITCH + WINDOW.x - TAPS));
+        let start = min(cell.y * u32(PITCH) + cell.x, u32((WINDOW.y - TAPS) * PITCH + WINDOW.x - TAPS));
         return window[start + u32(offset.y * PITCH + offset.x)];
     }
 #end
