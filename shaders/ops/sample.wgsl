@@ -153,7 +153,7 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) lane:
 #end
 #end
 #if has_window
-    fill_window(tile, i32(lane.y * GROUP.x + lane.x));
+    fill_window(tile, i32(lane.y) * GROUP.x + i32(lane.x));
 #end
     var runs: array<Run, RUNS.x * RUNS.y>;
     var corners: array<vec3i, RUNS.x * RUNS.y>;
