@@ -9,12 +9,10 @@ mod program;
 pub mod random;
 mod statements;
 
-use std::env;
-use std::ops::Range;
-
 use texfetch::{Device, Result, Source};
 
 use self::program::{Program, ROWS};
+use self::random::seeds;
 use crate::devices;
 
 #[test]
@@ -30,13 +28,6 @@ fn random_functions_agree_with_the_host_compiler() {
             }
         }
     }
-}
-
-pub fn seeds(default_count: u64) -> Range<u64> {
-    let Ok(text) = env::var("TEXFETCH_SEEDS") else { return 0..default_count };
-    let (start, end) = text.split_once("..").unwrap_or(("0", &text));
-    let number = |text: &str| text.parse().expect("TEXFETCH_SEEDS is a count, or START..END");
-    number(start)..number(end)
 }
 
 fn run(gpu: &Device, program: &Program) -> Result<Vec<u64>> {

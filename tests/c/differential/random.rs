@@ -1,5 +1,15 @@
 //! Seeded choices, the same on every machine, with numbers that favour the edges of their types.
 
+use std::env;
+use std::ops::Range;
+
+pub fn seeds(default_count: u64) -> Range<u64> {
+    let Ok(text) = env::var("TEXFETCH_SEEDS") else { return 0..default_count };
+    let (start, end) = text.split_once("..").unwrap_or(("0", &text));
+    let number = |text: &str| text.parse().expect("TEXFETCH_SEEDS is a count, or START..END");
+    number(start)..number(end)
+}
+
 /// Steele, Lea and Flood's SplitMix64.
 pub struct Random(pub u64);
 

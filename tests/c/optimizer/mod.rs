@@ -13,7 +13,7 @@ mod textures;
 use texfetch::{Device, DeviceOptions, Optimization, Result, Source};
 
 use self::case::{Case, Theme};
-use crate::differential::seeds;
+use crate::differential::random::seeds;
 use crate::own_devices;
 
 #[test]
