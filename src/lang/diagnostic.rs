@@ -63,15 +63,23 @@ impl fmt::Display for Diagnostic {
         let labels = self.marks.iter().enumerate().map(|(index, mark)| {
             let (file, span) = excerpts.add(mark);
             let style = if index == 0 { Label::primary } else { Label::secondary };
-            style(file, span).with_message(&mark.label)
+            style(file, span).with_message(shortened(&mark.label))
         });
         let report = diagnostic::Diagnostic::error()
-            .with_message(&self.message)
+            .with_message(shortened(&self.message))
             .with_labels(labels.collect())
-            .with_notes(self.notes.clone());
+            .with_notes(self.notes.iter().map(|note| shortened(note)).collect());
         let config = term::Config { chars: term::Chars::ascii(), ..Default::default() };
         f.write_str(term::emit_into_string(&config, &excerpts, &report).map_err(|_| fmt::Error)?.trim_end())
     }
+}
+
+/// A message can quote a name, or list names, of any length.
+const LONGEST_MESSAGE: usize = 1000;
+
+fn shortened(text: &str) -> String {
+    let end = text.floor_char_boundary(LONGEST_MESSAGE);
+    if end < text.len() { format!("{}…", &text[..end]) } else { text.to_owned() }
 }
 
 /// A longer line, such as a generated table, is shown only around its mark.

@@ -20,6 +20,13 @@ pub(crate) struct Kernel {
     pub block: Option<[u32; 3]>,
 }
 
+impl Kernel {
+    /// In a block, as in CUDA and HIP, whatever the adapter's workgroups hold.
+    pub const MOST_THREADS: u32 = 1024;
+    /// Pointers and handles in one parameter, variable or list.
+    pub const MOST_HANDLES: u64 = 4096;
+}
+
 pub(crate) struct Parameter {
     pub name: String,
     pub ty: Arc<DataType>,

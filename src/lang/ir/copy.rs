@@ -296,14 +296,19 @@ impl<'a, R: Rewrite> Copier<'a, R> {
 
     /// Whether a condition that depends on the turn, or a part of it, is a constant.
     fn has_settled_part(&mut self, builder: &mut Builder, condition: Value) -> bool {
-        match self.old.nodes.parts(condition) {
-            (Op::Not, [inner, ..]) => self.has_settled_part(builder, inner),
-            (Op::And | Op::Or, [a, b, _]) => self.has_settled_part(builder, a) || self.has_settled_part(builder, b),
-            _ => {
-                let new = self.value(builder, condition);
-                self.old.nodes.latest(condition).is_some() && builder.nodes.constant(new).is_some()
+        let (mut pending, mut seen) = (vec![condition], FxHashSet::default());
+        while let Some(part) = pending.pop() {
+            let node = self.old.nodes.node(part);
+            if !matches!(node.op, Op::Not | Op::And | Op::Or) {
+                let new = self.value(builder, part);
+                if self.old.nodes.latest(part).is_some() && builder.nodes.constant(new).is_some() {
+                    return true;
+                }
+            } else if seen.insert(part) {
+                pending.extend(node.operands().iter().rev());
             }
         }
+        false
     }
 }
 

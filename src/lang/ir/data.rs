@@ -55,7 +55,7 @@ impl DataType {
 
     pub fn handle_count(&self) -> u64 {
         match &self.kind {
-            DataKind::Array { element, length, .. } => element.handle_count() * u64::from(*length),
+            DataKind::Array { element, length, .. } => element.handle_count().saturating_mul((*length).into()),
             DataKind::Record { fields, .. } => fields.iter().map(|field| field.ty.handle_count()).sum(),
             _ => self.is_handle().into(),
         }

@@ -25,7 +25,7 @@ const UNROLL_COST: u64 = 1000;
 /// In a large launch, whose compile takes less of its time.
 const LARGE_UNROLL_COST: u64 = 4000;
 /// Of all that a thread indexes at run time.
-const MOST_PRIVATE_BYTES: u64 = 256 << 10;
+pub(super) const MOST_PRIVATE_BYTES: u32 = 256 << 10;
 /// Drivers and naga recurse once for each level.
 const DEEPEST_BRANCH: u64 = 100;
 

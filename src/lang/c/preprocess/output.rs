@@ -24,6 +24,10 @@ impl Preprocessor<'_> {
         if self.output.len() >= MOST_TOKENS {
             return Err(self.error(place, format!("the source expands to more than {MOST_TOKENS} tokens")));
         }
+        // The compiler's own functions trust their callers.
+        if self.symbols.text(symbol).starts_with("__tf_") && self.places.is_users(place) {
+            return Err(self.error(place, "names that start with `__tf_` are reserved for texfetch's own headers"));
+        }
         let Range { mut start, end } = self.symbols.range(symbol);
         while self.symbols.whole_text().as_bytes()[start as usize] == b'>' && end - start > 1 {
             self.output.push(Token { kind, text: start..start + 1, joined: true, place, partner: 0 });

@@ -52,7 +52,7 @@ impl Places {
     pub fn marks(&self, place: Place) -> Vec<Mark> {
         let mut chain: Vec<_> = std::iter::successors(Some(place), |&at| Some(self.expansion(at)?.call)).collect();
         chain.reverse();
-        let is_users = |place: &Place| self.locate(place.offset).is_some_and(|(file, _)| !file.is_built_in);
+        let is_users = |&place: &Place| self.is_users(place);
         if chain.iter().any(is_users) {
             chain.retain(is_users);
         }
@@ -60,6 +60,11 @@ impl Places {
             chain.drain(MOST_MARKS / 2..chain.len() - MOST_MARKS / 2);
         }
         chain.into_iter().filter_map(|place| self.mark(place)).collect()
+    }
+
+    /// Whether the token itself is written in the user's text.
+    pub(super) fn is_users(&self, place: Place) -> bool {
+        self.locate(place.offset).is_some_and(|(file, _)| !file.is_built_in)
     }
 
     /// Whether the outermost call lies in one of texfetch's own headers.

@@ -96,7 +96,7 @@ impl<'u> Sema<'u> {
         self.condition(&operand, tokens.here())
     }
 
-    /// An `if`, after `depth` others whose `else` it is.
+    /// An `if`, after `depth` others whose `else` it is. The caller restores the scope.
     fn branches(&mut self, mut statement: Statement<'u>, depth: u32, is_last: bool) -> Result<()> {
         let mut flat = None;
         while let Statement::If { is_constexpr, initial, condition, then, otherwise } = statement {
@@ -133,7 +133,8 @@ impl<'u> Sema<'u> {
                     self.b.end_if(branch);
                 }
             }
-            statement = next;
+            // The next condition may declare a name again.
+            (statement, self.scope) = (next, self.new_scope(self.scope));
         }
         let at = self.at(self.b.site.0);
         self.in_new_scope(|this| this.statement(statement, is_last, at))?;
@@ -265,9 +266,9 @@ impl<'u> Sema<'u> {
                     let matches = label.map(|label| self.b.with_constant(Op::Equal, value, label));
                     any_matches = matches.map_or(any_matches, |matches| self.b.binary(Op::Or, any_matches, matches));
                     match last.filter(|(_, statements)| statements.is_empty()) {
-                        Some(group) => {
-                            *group =
-                                (group.0.iter().copied().chain([matches]).collect(), Cursor { end: body.at, ..body })
+                        Some((labels, statements)) => {
+                            labels.push(matches);
+                            *statements = Cursor { end: body.at, ..body };
                         }
                         None => groups.push((vec![matches], Cursor { end: body.at, ..body })),
                     }

@@ -5,12 +5,11 @@ use std::sync::Arc;
 use super::record::LANES;
 use super::types::{HandleKind, Kind, RecordId, Type};
 use super::{Result, Sema};
+use crate::lang::c::Kernel;
 use crate::lang::c::syntax::Basic;
 use crate::lang::c::tokens::At;
 use crate::lang::ir::{DataField, DataKind, DataType, ObjectId, Sign};
 
-/// The most pointers and handles in one parameter or variable.
-pub(in crate::lang::c) const MOST_HANDLES: u64 = 4096;
 /// How many pointers deep a type is described.
 const DEEPEST_POINTER: usize = 3;
 
@@ -34,7 +33,9 @@ impl<'u> Sema<'u> {
                 }
                 Kind::Pointer(to) if to.qualifiers.is_local => DataKind::Local,
                 Kind::Pointer(to) | Kind::Reference { to, .. } if pointers < DEEPEST_POINTER => {
-                    DataKind::Pointer(this.describe_within(to, pointers + 1, at).ok())
+                    let pointee = this.describe_within(to, pointers + 1, at).ok();
+                    // No list could hold even one of a type with more.
+                    DataKind::Pointer(pointee.filter(|pointee| pointee.handle_count() <= Kernel::MOST_HANDLES))
                 }
                 Kind::Handle(HandleKind::Texture) => DataKind::Texture,
                 Kind::Handle(HandleKind::Surface) => DataKind::Surface,
@@ -83,12 +84,9 @@ impl<'u> Sema<'u> {
     }
 
     pub fn add_handles(&mut self, holder: ObjectId, ty: &Arc<DataType>, at: At<'u>) -> Result<()> {
-        if ty.handle_count() > MOST_HANDLES {
-            return Err(at.error(format!(
-                "`{}` holds {} pointers and handles, but the limit is {MOST_HANDLES}",
-                ty.name,
-                ty.handle_count()
-            )));
+        let (count, most) = (ty.handle_count(), Kernel::MOST_HANDLES);
+        if count > most {
+            return Err(at.error(format!("`{}` holds {count} pointers and handles, but the limit is {most}", ty.name)));
         }
         self.b.add_handles(holder, ty);
         Ok(())

@@ -63,7 +63,7 @@ impl<'u> Sema<'u> {
             ("compare_exchange", _, [pointer, expected, value]) => {
                 self.atomic(b"compare", pointer, &[expected, value], at)?
             }
-            ("fail", _, [text]) => self.fail(&self.text(text, at)?),
+            ("fail", _, [text]) => self.fail(&self.text(text, at)?, at)?,
             ("unsupported", _, [feature]) => {
                 return Err(at.unsupported(String::from_utf8_lossy(&self.text(feature, at)?)));
             }

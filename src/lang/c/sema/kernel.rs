@@ -25,16 +25,16 @@ pub(in crate::lang::c) struct Request<'u> {
 
 /// `None` if only the arguments of a launch can tell which is meant.
 pub(in crate::lang::c) fn lower_kernel(unit: &Unit, request: &Request<'_>) -> Result<Option<Kernel>> {
-    let mut lessons = Lessons::default();
+    let (mut lessons, mut work) = (Lessons::default(), 0);
     loop {
         let outlines = Arena::new();
-        let mut sema = Sema::new(unit, &outlines, lessons.clone());
+        let mut sema = Sema { work, ..Sema::new(unit, &outlines, lessons.clone()) };
         let Some(callee) = sema.requested(request)? else { return Ok(None) };
         let kernel = sema.kernel(&callee);
         if sema.lessons == lessons {
             return kernel.map(Some);
         }
-        lessons = sema.lessons;
+        (lessons, work) = (sema.lessons, sema.work);
     }
 }
 
@@ -207,7 +207,14 @@ impl<'u> Sema<'u> {
             .iter()
             .map(|size| self.constant_integer(size).map(|size| size.clamp(0, u32::MAX.into()) as u32))
             .collect::<Result<Vec<_>>>()?;
-        sizes.try_into().map(Some).map_err(|_| tokens.expected("three sizes"))
+        let (block, most): ([u32; 3], _) =
+            (sizes.try_into().map_err(|_| tokens.expected("three sizes"))?, Kernel::MOST_THREADS);
+        if !(1..=most).contains(&block.into_iter().fold(1, u32::saturating_mul)) {
+            return Err(tokens
+                .here()
+                .error(format!("a work-group has 1 to {most} threads, and so cannot be {block:?}")));
+        }
+        Ok(Some(block))
     }
 }
 

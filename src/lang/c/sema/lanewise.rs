@@ -15,13 +15,18 @@ impl<'u> Sema<'u> {
         let (Some((lane, count)), Some(ty)) = (operand.ty.vector(), operand.ty.element()) else {
             return Ok(vec![operand.clone()]);
         };
-        let (place, order) = match operand.form {
-            Form::Swizzle(place, order) => (place, order),
-            _ => (self.place(operand, at)?, 0xfedc_ba98_7654_3210),
-        };
+        let (place, order) = self.lane_order(operand, at)?;
         Ok((0..count)
             .map(|index| self.part(place, (order >> (4 * index) & 15) as u32 * lane.bytes(), ty.clone()))
             .collect())
+    }
+
+    /// Any vector as a swizzle.
+    fn lane_order(&mut self, vector: &Operand, at: At<'u>) -> Result<(Place, u64)> {
+        Ok(match vector.form {
+            Form::Swizzle(place, order) => (place, order),
+            _ => (self.place(vector, at)?, 0xfedc_ba98_7654_3210),
+        })
     }
 
     /// The values of `count` lanes. A scalar stands for all of them.
@@ -81,10 +86,7 @@ impl<'u> Sema<'u> {
         let picked = picked.filter(|picked| matches!(picked.len(), 1..=4 | 8 | 16));
         let picked = picked
             .ok_or_else(|| self.error_about(at, "", &vector.ty.unqualified(), &format!(" has no member `{name}`")))?;
-        let (place, outer) = match vector.form {
-            Form::Swizzle(place, order) => (place, order),
-            _ => (self.place(vector, at)?, 0xfedc_ba98_7654_3210),
-        };
+        let (place, outer) = self.lane_order(vector, at)?;
         let order = picked.iter().rev().fold(0, |order, index| order << 4 | outer >> (4 * index) & 15);
         Ok(match picked.len() {
             1 => self.part(place, order as u32 * lane.bytes(), Type::from(lane).qualified(vector.ty.qualifiers)),
@@ -106,6 +108,11 @@ impl<'u> Sema<'u> {
 
     pub fn assign_lanes(&mut self, target: &Operand, source: &Operand, at: At<'u>) -> Result<()> {
         let (targets, source) = (self.lanes(target, at)?, self.convert(source, &target.ty, at)?);
+        let (_, order) = self.lane_order(target, at)?;
+        if (1..targets.len()).any(|lane| (0..lane).any(|other| (order >> (4 * lane) ^ order >> (4 * other)) & 15 == 0))
+        {
+            return Err(at.error("cannot assign to a swizzle that names a lane twice"));
+        }
         for (target, lane) in targets.iter().zip(self.lane_values(&source, targets.len() as u8, at)?) {
             let value = self.load(&lane, at)?;
             self.store(target, value, at)?;

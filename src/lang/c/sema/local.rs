@@ -76,6 +76,7 @@ impl<'u> Sema<'u> {
         let mut last = Operand::void();
         while !tokens.is_empty() {
             let declarator = self.parse(&mut tokens, |parser| parser.declarator(&specifiers))?;
+            self.check_name_is_new(&specifiers, &declarator)?;
             let initializer = self.parse(&mut tokens, |parser| parser.initializer())?;
             let operands = initializer.as_ref().map(|initializer| self.initializer_operands(initializer)).transpose();
             // A variable's own size may be asked for in its initializer, and nothing else of it.
@@ -88,6 +89,18 @@ impl<'u> Sema<'u> {
             }
         }
         expect_end(tokens).map(|()| last)
+    }
+
+    fn check_name_is_new(&self, specifiers: &Specifiers<'u>, declarator: &Declarator<'u>) -> Result<()> {
+        let names = declarator.name.iter().map(|name| name.segments[0].text).chain(declarator.bindings.iter().copied());
+        let is_variable = |name: &&str| self.scope_at(self.scope).bindings.get(name).is_some_and(Entity::is_value);
+        match names
+            .filter(|_| !specifiers.flags.is_extern && !matches!(declarator.ty, TypeExpr::Function(_)))
+            .find(is_variable)
+        {
+            Some(name) => Err(declarator.at.error(format!("`{name}` is declared twice in this scope"))),
+            None => Ok(()),
+        }
     }
 
     fn operands_with_own_type(

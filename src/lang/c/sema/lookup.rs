@@ -84,8 +84,8 @@ pub(super) enum Want {
 }
 
 impl Entity<'_> {
-    fn suits(&self, want: Want) -> bool {
-        let is_value = matches!(
+    pub fn is_value(&self) -> bool {
+        matches!(
             self,
             Self::Local(..)
                 | Self::Global(..)
@@ -93,8 +93,11 @@ impl Entity<'_> {
                 | Self::Handle(..)
                 | Self::Field(_)
                 | Self::Functions(_)
-        );
-        !matches!(self, Self::Pending) && (want == Want::Anything || !is_value)
+        )
+    }
+
+    fn suits(&self, want: Want) -> bool {
+        !matches!(self, Self::Pending) && (want == Want::Anything || !self.is_value())
     }
 }
 

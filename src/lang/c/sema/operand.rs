@@ -180,23 +180,22 @@ impl<'u> Sema<'u> {
 
     /// Copies the bytes of `ty`, in the widest pieces that its alignment allows.
     pub fn copy(&mut self, to: Place, from: Place, ty: &Type, at: At<'u>) -> Result<()> {
-        let parts = match &ty.kind {
-            _ if !self.has_addresses(ty, at)? => return self.move_bytes(to, Some(from), ty, at),
-            // Pointers are moved one by one, so that it stays known where they point.
-            Kind::Array(element, length) => {
-                let stride = self.size_of(element, at)?.bytes;
-                (0..length.unwrap_or(0)).map(|index| (index * stride, (**element).clone())).collect()
-            }
-            Kind::Record(record) => {
-                self.layout(*record, at)?.fields.iter().map(|field| (field.offset, field.ty.clone())).collect()
-            }
-            _ => Vec::new(),
-        };
+        if !self.has_addresses(ty, at)? {
+            return self.move_bytes(to, Some(from), ty, at);
+        }
         if ty.is_address() {
             let words = self.b.load(from.object, from.offset, Self::transfer(ty));
             self.b.store(to.object, to.offset, Self::transfer(ty), &words);
         }
-        for (offset, part) in parts {
+        // Pointers are moved one by one, so that it stays known where they point.
+        for index in 0..if self.size_of(ty, at)?.bytes > 0 { self.part_count(ty, at)? } else { 0 } {
+            let (offset, part) = match &ty.kind {
+                Kind::Array(element, _) => (index * self.size_of(element, at)?.bytes, (**element).clone()),
+                _ => {
+                    let layout = self.inner_layout(ty, at)?.expect("only arrays and classes hold pointers");
+                    (layout.fields[index as usize].offset, layout.fields[index as usize].ty.clone())
+                }
+            };
             let [to, from] = [to, from]
                 .map(|place| Place { offset: self.b.with_constant(Op::Add, place.offset, offset.into()), ..place });
             if self.inner_layout(&part, at)?.is_none_or(|layout| !layout.is_empty) {

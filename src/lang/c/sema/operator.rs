@@ -4,6 +4,7 @@ use super::initialize::Init;
 use super::lookup::{Entity, Want};
 use super::operand::{Form, Operand};
 use super::overload::Call;
+use super::type_expr::check_depth;
 use super::types::{Kind, Type};
 use super::{Result, Sema};
 use crate::lang::c::syntax::{Basic, BinaryOperator, Expr, ExprKind, UnaryOperator};
@@ -54,7 +55,10 @@ impl<'u> Sema<'u> {
         }
         match operator {
             Dereference | Arrow => self.dereference(&operand, at),
-            Address => Ok(Operand::value(operand.ty.pointer(), self.address(&operand, at)?)),
+            Address => {
+                check_depth(&operand.ty, at)?;
+                Ok(Operand::value(operand.ty.pointer(), self.address(&operand, at)?))
+            }
             PreIncrement | PreDecrement | PostIncrement | PostDecrement => {
                 let (old, one) =
                     (self.construct(&operand.ty.unqualified(), Init::Copy(&operand), at)?, self.integer(Basic::Int, 1));
@@ -106,6 +110,10 @@ impl<'u> Sema<'u> {
             && !(self.is_opencl() && self.apart(true, &second)?.ty.vector().is_some())
         {
             let holds = self.condition(&first, at)?;
+            // The operand has just been typed. A second look would double the work at each level.
+            if self.is_opencl() && self.is_unevaluated {
+                return Ok(self.truth(holds));
+            }
             let settled = self.integer(Basic::Bool, (operator == BinaryOperator::Or).into());
             let goes_on = if operator == BinaryOperator::And { holds } else { self.b.not(holds) };
             let rest = |this: &mut Self| {

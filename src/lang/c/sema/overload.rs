@@ -28,6 +28,9 @@ const BROADCAST: Rank = 8;
 const USER: Rank = 32;
 const ELLIPSIS: Rank = 128;
 
+/// Usual sets of overloads add nothing to a kernel's work, but thousands of them at each call do.
+const CANDIDATES_PER_STEP: usize = 32;
+
 #[derive(Clone, Copy)]
 pub(super) struct Call<'a, 'u> {
     pub at: At<'u>,
@@ -60,6 +63,7 @@ pub(super) type Choice<'u> = std::result::Result<Rc<Callee<'u>>, Option<Diagnost
 impl<'u> Sema<'u> {
     pub fn choose(&mut self, candidates: &[Declared<'u>], call: Call<'_, 'u>) -> Choice<'u> {
         let (mut best, mut unreadable) = (None, None);
+        self.work = self.work.saturating_add((candidates.len() / CANDIDATES_PER_STEP) as u32);
         for &declared in candidates.iter().filter(|&&declared| !is_specialization(declared)) {
             match self.viable(declared, call) {
                 Ok(Some((callee, rank, bindings))) => {
@@ -150,7 +154,8 @@ impl<'u> Sema<'u> {
             };
         }
         if let Form::List(items) = &operand.form {
-            return self.list_rank(items.iter().map(|(_, item)| item.clone()).collect(), to, at);
+            let items = items.iter().map(|(_, item)| item.clone()).collect();
+            return self.nested(at, |this| Ok(this.list_rank(items, to, at))).ok()?;
         }
         let has_class = operand.ty.record().or(to.record()).is_some();
         self.standard_rank(operand, to, at).or_else(|| {

@@ -8,12 +8,19 @@ use crate::lang::c::syntax::Basic;
 use crate::lang::c::tokens::At;
 use crate::lang::ir::{Action, Op, Value};
 
+/// Each `?:` between strings in one call doubles them.
+const MOST_MESSAGES: usize = 4096;
+
 impl<'u> Sema<'u> {
-    fn message(&mut self, message: Message) -> u32 {
-        self.messages.iter().position(|known| *known == message).unwrap_or_else(|| {
+    fn message(&mut self, message: Message, at: At<'u>) -> Result<u32> {
+        let index = self.messages.iter().position(|known| *known == message).unwrap_or_else(|| {
             self.messages.push(message);
             self.messages.len() - 1
-        }) as u32
+        });
+        if index >= MOST_MESSAGES {
+            return Err(at.error(format!("`printf` and `assert` have over {MOST_MESSAGES} different texts")));
+        }
+        Ok(index as u32)
     }
 
     /// The parts of a string that is `condition ? first : second`.
@@ -61,19 +68,19 @@ impl<'u> Sema<'u> {
                 });
             }
         }
-        let message = self.message(Message::Print { format, arguments });
+        let message = self.message(Message::Print { format, arguments }, at)?;
         self.b.effect(Action::Print(message), &words, &[]);
         Ok(self.integer(Basic::Int, if self.is_opencl() { 0 } else { rest.len() as i64 }))
     }
 
     /// Fails the launch, and ends the thread.
-    pub fn fail(&mut self, text: &[u8]) -> Operand {
+    pub fn fail(&mut self, text: &[u8], at: At<'u>) -> Result<Operand> {
         let (text, place) = (String::from_utf8_lossy(text).into_owned(), self.unit.line_of(self.b.site));
-        let (message, offset) = (self.message(Message::Failure { text, place }), self.b.wide(0));
+        let (message, offset) = (self.message(Message::Failure { text, place }, at)?, self.b.wide(0));
         self.b.report(message, offset);
         if let Some(kernel) = self.frames.first() {
             self.b.break_to(kernel.exit);
         }
-        Operand::void()
+        Ok(Operand::void())
     }
 }

@@ -189,6 +189,11 @@ impl<'u> Sema<'u> {
             (TemplateParameterKind::Template, Argument::Template(template)) => Entity::Template(*template),
             (TemplateParameterKind::Value(ty), &Argument::Integer(value)) => {
                 let ty = if has_auto(ty) { Basic::Int.into() } else { self.resolve_type(ty)?.unqualified() };
+                if ty.scalar().is_none() || ty.referent().is_some() {
+                    return Err(parameter
+                        .at
+                        .unsupported(format_args!("template parameters of type `{}`", self.spell(&ty))));
+                }
                 let value = self.b.wide(value);
                 let value = self.convert_number(value, Basic::Long, ty.number().unwrap_or(Basic::Long));
                 let bits = self.b.nodes.constant(value).expect("a constant converts to one");

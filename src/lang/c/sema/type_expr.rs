@@ -4,8 +4,8 @@ use super::deduce::AUTO;
 use super::lookup::{Entity, Want};
 use super::types::{Kind, Type};
 use super::{Result, Sema};
-use crate::lang::c::syntax::{Expr, ExprKind, TypeExpr};
-use crate::lang::c::tokens::Cursor;
+use crate::lang::c::syntax::{Expr, ExprKind, MAX_NESTING, TypeExpr};
+use crate::lang::c::tokens::{At, Cursor};
 
 impl<'u> Sema<'u> {
     pub fn type_of_tokens(&mut self, tokens: Cursor<'u>) -> Result<Type> {
@@ -32,15 +32,22 @@ impl<'u> Sema<'u> {
             },
             TypeExpr::Decltype(expression) => self.declared_type(expression)?,
             TypeExpr::Definition(tokens) => self.type_of_definition(*tokens)?,
-            TypeExpr::Qualified(qualifiers, inner) => self.resolve_type(inner)?.qualified(*qualifiers),
-            TypeExpr::Pointer(to) => self.resolve_type(to)?.without_reference().pointer(),
-            TypeExpr::Reference { is_rvalue, to } => self.resolve_type(to)?.reference(*is_rvalue),
+            TypeExpr::Qualified(qualifiers, inner) => self.inner_type(inner)?.qualified(*qualifiers),
+            TypeExpr::Pointer(to) => self.inner_type(to)?.without_reference().pointer(),
+            TypeExpr::Reference { is_rvalue, to } => self.inner_type(to)?.reference(*is_rvalue),
             TypeExpr::Array(element, length) => {
                 let length = length.as_deref().map(|length| self.array_length(length)).transpose()?;
-                self.resolve_type(element)?.array(length)
+                self.inner_type(element)?.array(length)
             }
             TypeExpr::Function(_) => Kind::Function.into(),
         })
+    }
+
+    /// The type that another is derived from.
+    fn inner_type(&mut self, written: &TypeExpr<'u>) -> Result<Type> {
+        let at = self.at(self.b.site.0);
+        let ty = self.nested(at, |this| this.resolve_type(written))?;
+        check_depth(&ty, at).map(|()| ty)
     }
 
     fn array_length(&mut self, length: &Expr<'u>) -> Result<u32> {
@@ -56,6 +63,18 @@ impl<'u> Sema<'u> {
             _ => operand.is_lvalue(),
         };
         Ok(if is_reference { operand.ty.reference(false) } else { operand.ty })
+    }
+}
+
+/// Typedefs and `auto` can stack pointers without end, and comparing or spelling a type recurses through them.
+pub(super) fn check_depth(ty: &Type, at: At<'_>) -> Result<()> {
+    let mut chain = std::iter::successors(Some(ty), |ty| match &ty.kind {
+        Kind::Pointer(inner) | Kind::Reference { to: inner, .. } | Kind::Array(inner, _) => Some(inner),
+        _ => None,
+    });
+    match chain.nth(MAX_NESTING as usize) {
+        Some(_) => Err(at.error(format!("pointers and arrays are nested more than {MAX_NESTING} deep"))),
+        None => Ok(()),
     }
 }
 

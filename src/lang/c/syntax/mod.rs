@@ -25,7 +25,7 @@ pub(super) use parser::Parser;
 pub(super) use statement::statement;
 
 /// How deep statements, expressions, types and namespaces may nest.
-const MAX_NESTING: u32 = 256;
+pub(super) const MAX_NESTING: u32 = 256;
 
 /// What a name stands for, as far as the grammar depends on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Flags;
 use crate::lang::c::tokens::TokenRange;
@@ -17,7 +17,7 @@ pub struct Outline {
     /// The names in its `using namespace` directives.
     pub used_namespaces: Vec<TokenRange>,
     /// The names of the inline namespaces that were merged into it.
-    pub inline_namespaces: Vec<Box<str>>,
+    pub inline_namespaces: FxHashSet<Box<str>>,
 }
 
 /// One declared name. `int a, b;` makes two entries, and `typedef struct S {…} T;` an `S` and a `T`.

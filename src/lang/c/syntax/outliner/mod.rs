@@ -23,7 +23,7 @@ impl Outline {
     }
 
     pub fn has_inline(&self, name: &str) -> bool {
-        self.inline_namespaces.iter().any(|known| **known == *name)
+        self.inline_namespaces.contains(name)
     }
 
     fn add(&mut self, name: LastName<'_>, head: &Head, kind: EntryKind) -> u32 {
@@ -50,8 +50,8 @@ impl Outline {
 
     /// The namespace of this name, which is added if this is its first part.
     fn namespace(&mut self, name: LastName<'_>, is_inline: bool) -> Option<&mut Self> {
-        if is_inline && !self.has_inline(name.text) {
-            self.inline_namespaces.push(name.text.into());
+        if is_inline {
+            self.inline_namespaces.insert(name.text.into());
         }
         if self.has_inline(name.text) {
             return Some(self);
