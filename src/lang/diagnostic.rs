@@ -51,6 +51,11 @@ impl Diagnostic {
         self
     }
 
+    /// Adds a note such as "these includes were not found: a, b", unless there are no `names`.
+    pub(crate) fn with_list(self, what: &str, names: &[String]) -> Self {
+        if names.is_empty() { self } else { self.with_note(format!("these {what}: {}", names.join(", "))) }
+    }
+
     pub(crate) fn with_note(mut self, note: impl Into<String>) -> Self {
         self.notes.push(note.into());
         self

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::sema::{Request, describe_variable, lower_kernel};
-use super::syntax::{Entry, EntryKind, FunctionDefinition, Outline};
+use super::syntax::{Entry, EntryKind, Outline};
 use super::tokens::At;
 use super::{Hint, Kernel, Unit, Variable, with_deep_stack};
 use crate::{Error, Result};
@@ -21,8 +21,7 @@ impl Named<'_> {
 }
 
 fn is_kernel(entry: &Entry) -> bool {
-    entry.flags.is_kernel
-        && matches!(entry.kind, EntryKind::Function { definition: FunctionDefinition::Body { .. }, .. })
+    entry.flags.is_kernel && entry.body().is_some()
 }
 
 fn collect<'u>(

@@ -171,8 +171,12 @@ impl<'u> Cursor<'u> {
 
     /// Steps up to the next `text` outside brackets, or to the end, and returns what it passed.
     pub fn until(&mut self, text: &str) -> Self {
+        self.until_any(&[text])
+    }
+
+    pub fn until_any(&mut self, texts: &[&str]) -> Self {
         let start = self.at;
-        while !self.is_empty() && self.peek() != text {
+        while !self.is_empty() && !texts.contains(&self.peek()) {
             self.skip();
         }
         Self { at: start, end: self.at, ..*self }

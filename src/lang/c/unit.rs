@@ -93,15 +93,9 @@ impl Unit {
     }
 
     /// A name may be unknown because of them.
-    pub(super) fn with_missing_includes(&self, mut error: Diagnostic) -> Diagnostic {
-        for (what, names) in [
-            ("includes were not found", self.missing_includes()),
-            ("macros were tested but not defined", self.undefined_macros()),
-        ] {
-            if !names.is_empty() {
-                error = error.with_note(format!("these {what}: {}", names.join(", ")));
-            }
-        }
+    pub(super) fn with_missing_includes(&self, error: Diagnostic) -> Diagnostic {
         error
+            .with_list("includes were not found", self.missing_includes())
+            .with_list("macros were tested but not defined", self.undefined_macros())
     }
 }

@@ -6,9 +6,6 @@ use super::{
     Action, Builder, Cell, Code, Counter, Effect, Label, ObjectId, Op, Statement, Value, Values, visit_effects,
 };
 
-/// The most turns of a loop that are written out.
-const UNROLLED_TURNS: u32 = 128;
-
 /// What a pass replaces.
 pub(crate) trait Rewrite: Sized {
     /// What stands for a value of the old code, if it is not to be computed from its operands.
@@ -53,7 +50,8 @@ pub(crate) struct Copier<'a, R> {
     generation: u32,
     oldest_valid: u32,
     labels: FxHashMap<Label, Label>,
-    rolled: FxHashSet<Label>,
+    /// The loops that are not worth writing out.
+    pub(super) rolled: FxHashSet<Label>,
 }
 
 /// A copy of `old` with the replacements of `rewrite`, without what nothing needs.
@@ -258,57 +256,6 @@ impl<'a, R: Rewrite> Copier<'a, R> {
             (Action::Store(_) | Action::Atomic(_), None) => builder.cells.lose_escaped(),
             _ => {}
         });
-    }
-
-    /// Writes out the turns of a loop for as long as a test of whether to leave is settled in each. Gives up, and
-    /// takes it all back, if that is not so or costs too much.
-    fn unrolled(&mut self, builder: &mut Builder, label: Label, body: &[Statement]) -> bool {
-        if self.unroll_cost == 0 || self.rolled.contains(&label) {
-            return false;
-        }
-        let (open, new_label, most) = (builder.open(), self.new_label(builder, label), builder.cost + self.unroll_cost);
-        for _ in 0..=UNROLLED_TURNS {
-            let mut is_counted = false;
-            for statement in body {
-                if let Statement::If(condition, then, _) = statement
-                    && matches!(then.last(), Some(Statement::Break(target)) if *target == label)
-                    && builder.is_reachable()
-                {
-                    is_counted |= self.has_settled_part(builder, *condition);
-                }
-                if matches!(statement, Statement::Loop(..)) && !is_counted {
-                    break;
-                }
-                self.statements(builder, std::slice::from_ref(statement));
-            }
-            if !builder.is_reachable() {
-                builder.end_block(open, new_label);
-                return true;
-            }
-            if !is_counted || builder.cost > most {
-                break;
-            }
-        }
-        builder.discard(open);
-        self.rolled.insert(label);
-        false
-    }
-
-    /// Whether a condition that depends on the turn, or a part of it, is a constant.
-    fn has_settled_part(&mut self, builder: &mut Builder, condition: Value) -> bool {
-        let (mut pending, mut seen) = (vec![condition], FxHashSet::default());
-        while let Some(part) = pending.pop() {
-            let node = self.old.nodes.node(part);
-            if !matches!(node.op, Op::Not | Op::And | Op::Or) {
-                let new = self.value(builder, part);
-                if self.old.nodes.latest(part).is_some() && builder.nodes.constant(new).is_some() {
-                    return true;
-                }
-            } else if seen.insert(part) {
-                pending.extend(node.operands().iter().rev());
-            }
-        }
-        false
     }
 }
 

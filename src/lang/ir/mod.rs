@@ -15,6 +15,7 @@ mod fold;
 mod index;
 mod lockstep;
 mod memory;
+mod object;
 mod position;
 mod prune;
 mod range;
@@ -22,21 +23,20 @@ mod real_rules;
 mod resolve;
 mod rules;
 mod sum;
+mod unroll;
 mod value;
 mod variance;
 mod warps;
 
 pub(crate) use builder::Builder;
-pub(crate) use code::{
-    Action, Cell, Code, Effect, Extent, Label, Object, ObjectId, Origin, Site, Space, Statement, Transfer, Values,
-    visit, visit_effects,
-};
+pub(crate) use code::{Action, Code, Effect, Extent, Label, Site, Statement, Transfer, Values, visit, visit_effects};
 pub(crate) use copy::{Copier, Rewrite, rewritten};
 pub(crate) use counter::Counter;
 pub(crate) use data::{DataField, DataKind, DataType};
 pub(crate) use index::{check_ranges, index_memory};
 pub(crate) use lockstep::in_lockstep;
 pub(crate) use memory::ADDRESS_SHIFT;
+pub(crate) use object::{Cell, Object, ObjectId, Origin, Space};
 pub(crate) use position::{Placed, Position};
 pub(crate) use prune::Slice;
 pub(crate) use range::Range;

@@ -3,7 +3,7 @@
 use super::{Builder, Fast, Node, Op, Range, Real, Sign, Ty, Value};
 
 /// The integers that a float holds exactly.
-pub(crate) const EXACT_INTEGERS: Range = Range::new(-1 << 24, 1 << 24);
+const EXACT_INTEGERS: Range = Range::new(-1 << 24, 1 << 24);
 
 impl Builder {
     pub(super) fn simplified_real(&mut self, node: Node) -> Option<Value> {

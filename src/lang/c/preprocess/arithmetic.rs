@@ -7,6 +7,7 @@ use super::symbols::Symbol;
 use super::{Place, Preprocessor, Result};
 use crate::lang::Diagnostic;
 use crate::lang::c::literal::{self, Number};
+use crate::lang::c::syntax::BinaryOperator;
 use crate::lang::c::tokens::TokenKind;
 
 impl Preprocessor<'_> {
@@ -57,24 +58,15 @@ impl Value {
 
 const COMMA: u8 = 1;
 const CHOICE: u8 = 2;
-const UNARY: u8 = 13;
+const UNARY: u8 = u8::MAX;
 
+/// The language's own, with room for `?:` above the comma.
 fn precedence(operator: &str) -> Option<u8> {
-    Some(match operator {
-        "," => COMMA,
-        "?" => CHOICE,
-        "||" => 3,
-        "&&" => 4,
-        "|" => 5,
-        "^" => 6,
-        "&" => 7,
-        "==" | "!=" => 8,
-        "<" | ">" | "<=" | ">=" => 9,
-        "<<" | ">>" => 10,
-        "+" | "-" => 11,
-        "*" | "/" | "%" => 12,
-        _ => return None,
-    })
+    match operator {
+        "," => Some(COMMA),
+        "?" => Some(CHOICE),
+        _ => Some(CHOICE + BinaryOperator::spelled(operator)?.precedence()),
+    }
 }
 
 /// Gives `None` for a division by zero.

@@ -33,10 +33,7 @@ impl Preprocessor<'_> {
             "error" => {
                 let message = format!("#error {}", self.reader.lexer.skip_line());
                 let error = self.error(name.place, message.trim_end());
-                return Err(match self.includes.missing.join(", ") {
-                    missing if missing.is_empty() => error,
-                    missing => error.with_note(format!("these includes were not found: {missing}")).into(),
-                });
+                return Err(error.with_list("includes were not found", &self.includes.missing).into());
             }
             "line" | "warning" | "ident" => {}
             // A line marker, in a file that was preprocessed before.

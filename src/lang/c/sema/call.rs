@@ -7,7 +7,7 @@ use super::template::Argument;
 use super::types::Kind;
 use super::{Result, Sema};
 use crate::lang::Diagnostic;
-use crate::lang::c::syntax::{Basic, EntryKind, Expr, ExprKind, FunctionDefinition, Name, Segment};
+use crate::lang::c::syntax::{Basic, Expr, ExprKind, Name, Segment};
 use crate::lang::c::tokens::At;
 
 /// How many candidates an error shows.
@@ -72,7 +72,7 @@ impl<'u> Sema<'u> {
     }
 
     fn given_arguments(&mut self, name: &Name<'u>) -> Result<Option<Vec<Argument>>> {
-        let last = name.segments.last().expect("a name has a segment");
+        let last = name.last();
         last.arguments.as_ref().map(|given| self.template_arguments(given, last.at)).transpose()
     }
 
@@ -83,7 +83,7 @@ impl<'u> Sema<'u> {
         arguments: &[Expr<'u>],
         at: At<'u>,
     ) -> Result<Operand> {
-        let last = name.segments.last().expect("a name has a segment");
+        let last = name.last();
         let (given, operands) = (self.given_arguments(name)?, self.operands(arguments)?);
         self.arrive(at);
         // GCC and clang know the C library under a second name.
@@ -144,14 +144,6 @@ impl<'u> Sema<'u> {
             functions.extend(associated);
         }
         Ok(functions)
-    }
-
-    /// It is neither defaulted nor deleted.
-    pub fn has_definition_syntax(&self, declared: Declared<'u>) -> bool {
-        !matches!(
-            declared.entry.kind,
-            EntryKind::Function { definition: FunctionDefinition::Defaulted | FunctionDefinition::Deleted, .. }
-        )
     }
 
     pub fn call_best(&mut self, functions: &[Declared<'u>], call: Call<'_, 'u>) -> Result<Operand> {

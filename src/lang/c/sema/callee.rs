@@ -10,7 +10,7 @@ use super::type_expr::has_auto;
 use super::types::{RecordId, Type};
 use super::{Result, Sema};
 use crate::lang::c::syntax::{
-    EntryKind, Flags, FunctionDefinition, FunctionType, TemplateArgument, TemplateParameter, TypeExpr,
+    Flags, FunctionType, TemplateArgument, TemplateParameter, TypeExpr,
 };
 use crate::lang::c::tokens::{At, Cursor};
 
@@ -152,12 +152,7 @@ impl<'u> Sema<'u> {
             arguments,
             specificity: (!header.parameters.is_empty()).then_some(specificity),
             declared: Some(declared),
-            body: match &entry.kind {
-                EntryKind::Function { definition: FunctionDefinition::Body { initializers, statements }, .. } => {
-                    Some((self.cursor(initializers), self.cursor(statements)))
-                }
-                _ => None,
-            },
+            body: entry.body().map(|(initializers, statements)| (self.cursor(initializers), self.cursor(statements))),
         });
         self.callees.insert(key, callee.clone());
         Ok(callee)
@@ -206,9 +201,7 @@ impl<'u> Sema<'u> {
                 Some(written) => **written == *qualifier,
                 None => other.scope == declared.scope || declared.entry.flags.is_friend,
             };
-            let is_defined =
-                matches!(other.entry.kind, EntryKind::Function { definition: FunctionDefinition::Body { .. }, .. });
-            is_same_scope && is_defined && (callee.body.is_none() || is_specialization(*other))
+            is_same_scope && other.entry.body().is_some() && (callee.body.is_none() || is_specialization(*other))
         };
         let others: Vec<_> = self
             .enclosing(declared.scope)

@@ -143,7 +143,7 @@ impl<'u> Sema<'u> {
 
     /// `name<patterns>`, from an instance of that template or a class that derives from one.
     fn deduce_instance(&mut self, deduction: &mut Deduction<'_, 'u>, name: &Name<'u>, ty: &Type) -> bool {
-        let last = name.segments.last().expect("a name has a segment");
+        let last = name.last();
         let Some(patterns) = &last.arguments else { return true };
         if let (Some((lane, count)), "__tf_vector") = (ty.vector(), last.text) {
             return self.deduce_arguments(

@@ -74,7 +74,7 @@ impl<'u> Sema<'u> {
             }
             ExprKind::Name(name) => {
                 let entity = self.entity(name, Want::Anything)?;
-                self.operand_of(entity, name.segments.last().expect("a name has a segment"))
+                self.operand_of(entity, name.last())
             }
             ExprKind::Unary(operator, inner) => self.target(inner).and_then(|inner| self.unary(*operator, &inner, at)),
             ExprKind::Binary(operator, left, right) => self.binary(*operator, left, right, at),

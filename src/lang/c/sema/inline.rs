@@ -1,28 +1,19 @@
-//! Inlines a call: binds the parameters, builds the body, and gives the result.
+//! Inlines a function: binds the parameters, builds the body, and gives the result.
 
 use std::rc::Rc;
 
 use super::callee::Callee;
 use super::initialize::Init;
 use super::lookup::{Entity, ScopeId};
-use super::operand::{Form, Operand};
+use super::operand::Operand;
 use super::types::{Kind, Type};
 use super::{Result, Sema};
-use crate::lang::Diagnostic;
-use crate::lang::c::Function;
 use crate::lang::c::syntax::{Expr, ExprKind, FunctionType, NameKind};
 use crate::lang::c::tokens::At;
-use crate::lang::ir::{Builder, Input, Label, Op, Range, Space, Value};
+use crate::lang::ir::Label;
 
-/// The most calls inside each other.
-const DEEPEST_CALL: usize = 512;
 /// The most places that one of the user's functions is inlined at. It stops a tree of calls that doubles at each level.
 const MOST_INLININGS: u32 = 8192;
-/// A function that is given no constant may call itself this often, in case a condition ends it all the same.
-const BLIND_RECURSION: usize = 2;
-/// An error names this many of the calls that led to it.
-const SHOWN_CALLS: usize = 6;
-
 pub(super) struct Frame<'u> {
     pub callee: Rc<Callee<'u>>,
     pub is_built_in: bool,
@@ -48,143 +39,6 @@ impl<'u> Frame<'u> {
 }
 
 impl<'u> Sema<'u> {
-    pub fn invoke(
-        &mut self,
-        declared: &Rc<Callee<'u>>,
-        this: Option<&Operand>,
-        operands: &[Operand],
-        at: At<'u>,
-    ) -> Result<Operand> {
-        if let Some(result) = declared.result.as_ref().filter(|_| self.is_unevaluated) {
-            return Ok(self.placeholder(result));
-        }
-        if declared.declared.is_some_and(|function| self.is_host_only(function)) {
-            let error = at.error(format!("`{}` is a host function: it has no `__device__`", declared.name));
-            return Err(error.with_mark(declared.at.mark("declared here")));
-        }
-        if declared.flags.is_virtual {
-            return Err(at.unsupported("virtual functions"));
-        }
-        if declared.ty.is_variadic {
-            return Err(at.unsupported("functions with `...`"));
-        }
-        let callee = self.definition(declared, at)?;
-        let this = match (callee.owner, this) {
-            (Some(owner), Some(this)) => {
-                Some(self.as_base(this, &Kind::Record(owner).into(), at)?.with_category(false))
-            }
-            (Some(_), None) => return Err(at.error(format!("`{}` needs an object", callee.name))),
-            (None, _) => None,
-        };
-        let (formula, mut parameters) = (self.formula(&callee), Vec::with_capacity(callee.parameters.len()));
-        for (index, ty) in callee.parameters.iter().enumerate() {
-            let operand = match (
-                operands.get(index),
-                declared.ty.parameters.get(index).and_then(|parameter| parameter.default.as_ref()),
-            ) {
-                (Some(operand), _) => operand.clone(),
-                (None, Some(default)) => self.within(declared.scope, |this| this.expression(default))?,
-                (None, None) => {
-                    return Err(at.error(format!("`{}` needs {} arguments", callee.name, callee.parameters.len())));
-                }
-            };
-            let name = callee.ty.parameters.get(index).and_then(|parameter| parameter.name);
-            parameters.push(match formula {
-                Some(_) => Operand::value(ty.clone(), self.scalar(&operand, ty.clone(), at)?),
-                None => self.pass(name.unwrap_or("argument"), &operand, ty, at)?,
-            });
-        }
-        if let Some(result) = self.recursion(&callee, &parameters, at)? {
-            return Ok(result);
-        }
-        let result = match formula {
-            Some(formula) => self.evaluate_formula(&callee, &formula, parameters, at),
-            None if callee.flags.is_outlined => self.call_outlined(&callee, &parameters, at),
-            None => self.inline(&callee, callee.scope, this, parameters, at),
-        };
-        self.arrive(at);
-        result.map_err(|error| self.through_call(error, &callee, at))
-    }
-
-    /// The parameter of a type that an operand gives.
-    pub fn pass(&mut self, name: &str, operand: &Operand, ty: &Type, at: At<'u>) -> Result<Operand> {
-        if let Some(referent) = ty.referent() {
-            return self.bind_reference(operand, referent, at);
-        }
-        if let Form::Place(place) = operand.form
-            && ty.scalar().is_none()
-            && ty.kind == operand.ty.kind
-        {
-            // A copy that nobody can tell from the original is not made, since it would be an array in registers.
-            let space = self.b.nodes.object(place.object).map(|object| &self.b.objects[object.index()].space);
-            if ty.qualifiers.is_const && matches!(space, Some(Space::Constant(_) | Space::Table(_))) {
-                return Ok(Operand { ty: ty.clone(), form: operand.form.clone() });
-            }
-        }
-        let parameter = self.allocate(Some(name), ty, at)?;
-        self.initialize(&parameter, Init::Copy(operand), at).map(|()| parameter)
-    }
-
-    /// Makes a tail call a jump, and refuses recursion that constants will not end.
-    fn recursion(&mut self, callee: &Rc<Callee<'u>>, parameters: &[Operand], at: At<'u>) -> Result<Option<Operand>> {
-        let depth = self.frames.iter().filter(|frame| frame.callee.scope == callee.scope).count();
-        let Some(frame) = self.frames.last().filter(|_| depth > 0) else {
-            return if self.frames.len() < DEEPEST_CALL {
-                Ok(None)
-            } else {
-                Err(at.error(format!("calls are nested over {DEEPEST_CALL} deep")))
-            };
-        };
-        let is_tail =
-            frame.callee.scope == callee.scope && frame.tail_calls.contains(&at.index) && callee.owner.is_none();
-        let is_same = |(old, new): (&Operand, &Operand)| matches!((&old.form, &new.form), (Form::Place(old), Form::Place(new)) if (old.object, old.offset) == (new.object, new.offset));
-        let keeps_references = frame
-            .parameters
-            .iter()
-            .zip(parameters)
-            .zip(&callee.parameters)
-            .all(|(pair, ty)| ty.referent().is_none() || is_same(pair));
-        if is_tail && keeps_references && !self.runs_loops {
-            let (Some(again), old) = (frame.again, frame.parameters.clone()) else {
-                self.lessons.tail_recursive.insert(callee.at.index);
-                return Err(at.error("the function is compiled again, as a loop"));
-            };
-            for (old, new) in old.iter().zip(parameters).filter(|&pair| !is_same(pair)) {
-                let (to, from) = (self.place(old, at)?, self.place(new, at)?);
-                self.copy(to, from, &old.ty, at)?;
-            }
-            self.b.break_to(again);
-            return Ok(Some(self.placeholder(&callee.result.clone().unwrap_or(Kind::Void.into()))));
-        }
-        let has_constant = parameters.iter().any(|parameter| self.is_constant(parameter, at));
-        if self.frames.len() < DEEPEST_CALL && (has_constant || depth <= BLIND_RECURSION) {
-            return Ok(None);
-        }
-        Err(at.unsupported(format_args!("recursion other than a tail call, as in `{}`", callee.name)))
-    }
-
-    fn is_constant(&mut self, operand: &Operand, at: At<'u>) -> bool {
-        operand.ty.number().is_some()
-            && self
-                .apart(false, |this| this.load(operand, at))
-                .is_ok_and(|value| self.b.nodes.constant(value).is_some())
-    }
-
-    /// An error inside a built-in header is the caller's. Any other is shown with the way to it.
-    pub fn through_call(&self, mut error: Diagnostic, callee: &Callee<'u>, at: At<'u>) -> Diagnostic {
-        if callee.at.is_built_in() && error.marks.first().is_none_or(|mark| self.unit.is_built_in(mark)) {
-            error.marks = at.error("").marks;
-        } else if error.marks.len() < SHOWN_CALLS && !at.is_built_in() {
-            let name = self.spell_instance(callee.name, &callee.arguments);
-            let how = if callee.arguments.is_empty() { "called" } else { "instantiated" };
-            let mark = at
-                .mark(format!("in `{name}`, {how} here"))
-                .filter(|mark| error.marks.iter().all(|known| known.label != mark.label));
-            error.marks.extend(mark);
-        }
-        error
-    }
-
     pub fn bind_function_parameters(&mut self, ty: &FunctionType<'u>, types: &[Type], operands: Vec<Operand>) {
         let mut locals =
             operands.into_iter().zip(types).map(|(operand, ty)| Entity::Local(operand, ty.referent().is_some()));
@@ -249,13 +103,18 @@ impl<'u> Sema<'u> {
             frame.result,
             Some(Operand { ty: Type { kind: Kind::Reference { is_rvalue: true, .. }, .. }, .. })
         );
-        match (frame.result, &callee.result) {
-            (Some(result), _) if result.ty.referent().is_some() => {
+        match frame.result {
+            Some(result) if result.ty.referent().is_some() => {
                 Ok(self.through_reference(result, at)?.with_category(is_rvalue))
             }
-            (Some(result), _) => self.rvalue(&result, at),
-            (None, ty) => Ok(self.placeholder(&ty.clone().unwrap_or(Kind::Void.into()))),
+            Some(result) => self.rvalue(&result, at),
+            None => Ok(self.unused_result(callee)),
         }
+    }
+
+    /// What a call gives that returns nothing, or never returns.
+    pub fn unused_result(&mut self, callee: &Callee<'u>) -> Operand {
+        callee.result.as_ref().map_or_else(Operand::void, |ty| self.placeholder(ty))
     }
 
     fn body(&mut self, callee: &Callee<'u>, exit: Label, again: Option<Label>) -> Result<()> {
@@ -316,54 +175,5 @@ impl<'u> Sema<'u> {
         }
         self.b.break_to(self.frames.last().expect("it was there").exit);
         Ok(())
-    }
-
-    /// A pure function of the built-in headers, which stays a function.
-    fn call_outlined(&mut self, callee: &Rc<Callee<'u>>, parameters: &[Operand], at: At<'u>) -> Result<Operand> {
-        if parameters.iter().all(|parameter| self.is_constant(parameter, at)) {
-            let runs_loops = std::mem::replace(&mut self.runs_loops, true);
-            let result = self.inline(callee, callee.scope, None, parameters.to_vec(), at);
-            self.runs_loops = runs_loops;
-            return result;
-        }
-        let ty = callee.result.clone().expect("an outlined function spells its result");
-        let index = match self.functions.iter().position(|function| function.token == callee.at.index) {
-            Some(index) => index,
-            None => {
-                let (caller, runs_loops) =
-                    (std::mem::replace(&mut self.b, Builder::new()), std::mem::take(&mut self.runs_loops));
-                let result = self.outline(callee, at);
-                let builder = std::mem::replace(&mut self.b, caller);
-                self.runs_loops = runs_loops;
-                let parameters = callee.parameters.iter().filter_map(Type::scalar).collect();
-                self.functions.push(Function {
-                    name: callee.name.into(),
-                    token: callee.at.index,
-                    parameters,
-                    code: builder.finish(Some(result?)).pruned(),
-                });
-                self.functions.len() - 1
-            }
-        };
-        let values = parameters.iter().map(|parameter| self.load(parameter, at)).collect::<Result<Vec<_>>>()?;
-        let result =
-            self.b.op(Op::Call(index as u16), ty.scalar().expect("an outlined function returns a scalar"), &values);
-        Ok(Operand::value(ty, result))
-    }
-
-    fn outline(&mut self, callee: &Rc<Callee<'u>>, at: At<'u>) -> Result<Value> {
-        let mut parameters = Vec::new();
-        for (index, (ty, written)) in (0..).zip(callee.parameters.iter().zip(&callee.ty.parameters)) {
-            let scalar = ty.scalar().expect("an outlined function takes scalars");
-            let value = self.b.input(Input::Parameter(index), scalar, Range::all(scalar));
-            parameters.push(self.pass(
-                written.name.unwrap_or("argument"),
-                &Operand::value(ty.unqualified(), value),
-                ty,
-                at,
-            )?);
-        }
-        let result = self.inline(callee, callee.scope, None, parameters, at)?;
-        self.load(&result, at)
     }
 }

@@ -12,7 +12,7 @@ use super::{Lessons, Result, Sema};
 use crate::lang::c::syntax::{self, Basic, CastKind, Entry, EntryKind};
 use crate::lang::c::tokens::{At, Cursor};
 use crate::lang::c::{Hint, Kernel, Parameter, Unit};
-use crate::lang::ir::{Builder, Origin, Sign, Space, written_objects};
+use crate::lang::ir::{Builder, Origin, Space, written_objects};
 
 /// What names a kernel: its entry, the path of its namespace, and what its `<…>` holds.
 pub(in crate::lang::c) struct Request<'u> {
@@ -215,16 +215,5 @@ impl<'u> Sema<'u> {
                 .error(format!("a work-group has 1 to {most} threads, and so cannot be {block:?}")));
         }
         Ok(Some(block))
-    }
-}
-
-/// The C type of a Rust number.
-impl Basic {
-    pub(crate) fn of_number(is_real: bool, is_signed: bool, bytes: u32) -> Self {
-        let kinds = Basic::LANES
-            .into_iter()
-            .map(|(_, basic)| basic)
-            .filter(|basic| basic.is_real() == is_real && basic.bytes() == bytes);
-        kinds.min_by_key(|basic| (basic.sign() == Sign::Signed) != is_signed).unwrap_or(Self::Float)
     }
 }

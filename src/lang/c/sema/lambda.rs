@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::callee::Callee;
 use super::initialize::Init;
-use super::layout::{Field, Layout, Size};
+use super::layout::{Field, Layout};
 use super::lookup::{Entity, ScopeId, Want};
 use super::operand::Operand;
 use super::record::Record;
@@ -34,8 +34,7 @@ impl<'u> Sema<'u> {
                 copies.push(operand);
             }
         }
-        let alignment = layout.size.alignment.max(1);
-        layout.size = Size { bytes: layout.size.bytes.max(1).next_multiple_of(alignment), alignment };
+        layout.pad(layout.size.alignment.max(1));
         let closure = Some(Rc::new(Closure { lambda: lambda.clone(), at, scope, this: self.this(at).ok() }));
         let mut record = Record::new("lambda".into());
         (record.closure, record.scope, record.layout) = (closure, Some(scope), Some(Rc::new(layout)));

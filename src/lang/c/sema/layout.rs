@@ -6,7 +6,7 @@ use super::lookup::Declared;
 use super::record::LANES;
 use super::types::{Kind, RecordId, Type};
 use super::{Result, Sema};
-use crate::lang::c::syntax::{self, EntryKind, FunctionDefinition, TemplateArgument, TypeExpr};
+use crate::lang::c::syntax::{self, EntryKind, TemplateArgument, TypeExpr};
 use crate::lang::c::tokens::{At, Cursor};
 
 /// The largest type. Device memory is reached through pointers, so no real one comes close.
@@ -47,6 +47,13 @@ pub(super) struct Field<'u> {
 pub(super) struct Size {
     pub bytes: u32,
     pub alignment: u32,
+}
+
+impl Layout<'_> {
+    /// After the last field.
+    pub fn pad(&mut self, alignment: u32) {
+        self.size = Size { bytes: self.size.bytes.max(1).next_multiple_of(alignment), alignment };
+    }
 }
 
 impl<'u> Field<'u> {
@@ -162,9 +169,7 @@ impl<'u> Sema<'u> {
                     let (field, alignment) = self.declared_field(member)?;
                     self.add_field(&mut layout, field, alignment, packing, at)?;
                 }
-                EntryKind::Function {
-                    definition: FunctionDefinition::Defaulted | FunctionDefinition::Deleted, ..
-                } => {}
+                _ if entry.is_defaulted_or_deleted() => {}
                 EntryKind::Function { .. } => {
                     self.note_special_member(&mut layout, record, member, entry.name == declared.entry.name)?
                 }
@@ -181,7 +186,7 @@ impl<'u> Sema<'u> {
         {
             return Err(self.at(definition.at).unsupported(PACKED));
         }
-        layout.size = Size { bytes: layout.size.bytes.max(1).next_multiple_of(alignment), alignment };
+        layout.pad(alignment);
         Ok(layout)
     }
 
@@ -240,14 +245,11 @@ impl<'u> Sema<'u> {
         is_constructor: bool,
     ) -> Result<()> {
         layout.has_constructors |= is_constructor;
-        match (&*member.entry.name, &member.entry.kind) {
+        match &*member.entry.name {
             _ if self.is_host_only(member) => {}
-            (
-                syntax::DESTRUCTOR,
-                EntryKind::Function { definition: FunctionDefinition::Body { statements, .. }, .. },
-            ) if statements.is_empty() => {}
-            (syntax::DESTRUCTOR, _) => return Err(self.at(member.entry.at).unsupported("destructors")),
-            (name, _) if is_constructor || name == "operator=" => {
+            syntax::DESTRUCTOR if member.entry.body().is_some_and(|(_, statements)| statements.is_empty()) => {}
+            syntax::DESTRUCTOR => return Err(self.at(member.entry.at).unsupported("destructors")),
+            name if is_constructor || name == "operator=" => {
                 let copies = self.plain_callee(member).is_ok_and(|callee| {
                     matches!(&callee.parameters[..], [only] if only.without_reference().record() == Some(record))
                 });

@@ -59,7 +59,7 @@ impl<'u> Sema<'u> {
             return Ok(());
         }
         let name = self.parse_all(tokens, |parser| parser.name())?;
-        let (text, entity) = (name.segments[name.segments.len() - 1].text, self.entity(&name, Want::Anything)?);
+        let (text, entity) = (name.last().text, self.entity(&name, Want::Anything)?);
         let before = self.scope_mut(self.scope).bindings.remove(text);
         self.bind(text, merged(before, entity));
         Ok(())

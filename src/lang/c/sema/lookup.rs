@@ -263,7 +263,7 @@ impl<'u> Sema<'u> {
 
     /// What a whole name stands for. A function keeps its template arguments for the call.
     pub fn entity(&mut self, name: &Name<'u>, want: Want) -> Result<Entity<'u>> {
-        let last = name.segments.last().expect("a name has a segment");
+        let last = name.last();
         let found = self.find_name(name, want)?;
         let found = found.ok_or_else(|| self.unknown(last, if want == Want::Type { "type" } else { "name" }))?;
         self.applied(found, last)
@@ -283,8 +283,7 @@ pub(super) fn merged<'u>(first: Option<Entity<'u>>, second: Entity<'u>) -> Entit
 
 impl<'u> Names<'u> for Sema<'u> {
     fn kind(&mut self, name: &Name<'u>) -> NameKind {
-        let has_arguments = name.segments.last().is_some_and(|last| last.arguments.is_some());
-        let kind = match self.find_name(name, Want::Anything) {
+        match self.find_name(name, Want::Anything) {
             Ok(Some(Entity::Type(_))) => NameKind::Type,
             Ok(Some(Entity::Namespace(_))) => NameKind::Namespace,
             Ok(Some(Entity::Pack(_, kind) | Entity::Abstract(kind))) => kind,
@@ -297,11 +296,6 @@ impl<'u> Names<'u> for Sema<'u> {
             }
             Ok(Some(_)) => NameKind::Value,
             Ok(None) | Err(_) => NameKind::Unknown,
-        };
-        match kind {
-            NameKind::TypeTemplate if has_arguments => NameKind::Type,
-            NameKind::ValueTemplate if has_arguments => NameKind::Value,
-            kind => kind,
         }
     }
 

@@ -10,7 +10,7 @@ use crate::lang::c::tokens::At;
 impl<'u> Sema<'u> {
     /// What `object.name` names in the object's class.
     pub fn find_member(&mut self, object: &Operand, name: &Name<'u>) -> Result<Entity<'u>> {
-        let last = name.segments.last().expect("a name has a segment");
+        let last = name.last();
         let no_member = |this: &Self| {
             this.error_about(last.at, "", &object.ty.unqualified(), &format!(" has no member `{}`", last.text))
         };
@@ -25,7 +25,7 @@ impl<'u> Sema<'u> {
     }
 
     pub fn member(&mut self, object: &Operand, name: &Name<'u>) -> Result<Operand> {
-        let last = name.segments.last().expect("a name has a segment");
+        let last = name.last();
         if object.ty.vector().is_some() {
             return self.swizzle(object, last.text, last.at);
         }

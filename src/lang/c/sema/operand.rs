@@ -70,6 +70,11 @@ impl Operand {
     }
 }
 
+/// The items of a list, without their designators.
+pub(super) fn operands_of(items: &[(Vec<Designation>, Operand)]) -> Vec<Operand> {
+    items.iter().map(|(_, item)| item.clone()).collect()
+}
+
 impl<'u> Sema<'u> {
     pub fn integer(&mut self, basic: Basic, value: i64) -> Operand {
         Operand::value(basic, self.b.constant(basic.ty(), value))

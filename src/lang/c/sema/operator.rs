@@ -35,7 +35,7 @@ impl<'u> Sema<'u> {
         if let Some(record) = operands[0].ty.record() {
             let members = self.members(record, at)?;
             if let Some(Entity::Functions(own)) = self.find_in(members, name, Want::Anything)? {
-                candidates.extend(own.iter().filter(|declared| self.has_definition_syntax(**declared)));
+                candidates.extend(own.iter().filter(|declared| !declared.entry.is_defaulted_or_deleted()));
             }
         }
         candidates.retain(|&declared| !self.is_host_only(declared));

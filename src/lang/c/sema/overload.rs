@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::callee::{Callee, is_specialization};
 use super::lookup::Declared;
-use super::operand::{Form, Operand};
+use super::operand::{Form, Operand, operands_of};
 use super::template::Argument;
 use super::types::{HandleKind, Kind, RecordId, Type};
 use super::{Result, Sema};
@@ -154,7 +154,7 @@ impl<'u> Sema<'u> {
             };
         }
         if let Form::List(items) = &operand.form {
-            let items = items.iter().map(|(_, item)| item.clone()).collect();
+            let items = operands_of(items);
             return self.nested(at, |this| Ok(this.list_rank(items, to, at))).ok()?;
         }
         let has_class = operand.ty.record().or(to.record()).is_some();

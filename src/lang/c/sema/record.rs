@@ -156,6 +156,7 @@ impl<'u> Sema<'u> {
     /// Whether `using Base::name` names a base's constructors.
     pub fn inherits_constructors(&mut self, record: RecordId, name: &'u str) -> bool {
         let found = self.records[record.0].scope.map(|scope| self.within(scope, |this| this.find(name, Want::Type)));
-        matches!(found, Some(Ok(Some(Entity::Type(ty)))) if ty.record().is_some_and(|base| self.records[record.0].bases.contains(&base)))
+        let Some(Ok(Some(Entity::Type(ty)))) = found else { return false };
+        ty.record().is_some_and(|base| self.records[record.0].bases.contains(&base))
     }
 }

@@ -15,6 +15,12 @@ pub struct Name<'u> {
     pub segments: Vec<Segment<'u>>,
 }
 
+impl<'u> Name<'u> {
+    pub fn last(&self) -> &Segment<'u> {
+        self.segments.last().expect("a name has a segment")
+    }
+}
+
 #[derive(Clone)]
 pub struct Segment<'u> {
     pub at: At<'u>,

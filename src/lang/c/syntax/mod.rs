@@ -43,6 +43,7 @@ pub(super) enum NameKind {
 
 /// What the parser asks of the scope that it parses in.
 pub(super) trait Names<'u> {
+    /// Of a name whose last segment has no arguments.
     fn kind(&mut self, name: &Name<'u>) -> NameKind;
     /// Whether any class has a member template of this name, so that `a.name<` may start its arguments.
     fn is_member_template(&mut self, name: &str) -> bool;

@@ -52,7 +52,7 @@ impl BinaryOperator {
         &self.function_name()["operator".len()..]
     }
 
-    pub(super) fn spelled(symbol: &str) -> Option<Self> {
+    pub fn spelled(symbol: &str) -> Option<Self> {
         Some(match symbol {
             "+" => Self::Add,
             "-" => Self::Subtract,
@@ -83,7 +83,7 @@ impl BinaryOperator {
     }
 
     /// The higher binds the tighter.
-    pub(super) fn precedence(self) -> u8 {
+    pub fn precedence(self) -> u8 {
         match self {
             Self::Comma => 0,
             Self::Or => 1,

@@ -37,6 +37,23 @@ pub struct Entry {
     pub kind: EntryKind,
 }
 
+impl Entry {
+    /// A function's initializers and statements, if it has them here.
+    pub fn body(&self) -> Option<(&TokenRange, &TokenRange)> {
+        match &self.kind {
+            EntryKind::Function { definition: FunctionDefinition::Body { initializers, statements }, .. } => {
+                Some((initializers, statements))
+            }
+            _ => None,
+        }
+    }
+
+    pub fn is_defaulted_or_deleted(&self) -> bool {
+        use FunctionDefinition::{Defaulted, Deleted};
+        matches!(self.kind, EntryKind::Function { definition: Defaulted | Deleted, .. })
+    }
+}
+
 /// For `Typedef`, `Variable` and `Function`, the specifiers are parsed from the start of the declaration, and then the
 /// declarator from `declarator`. That is `None` for the first, which follows the specifiers.
 pub enum EntryKind {

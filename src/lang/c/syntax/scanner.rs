@@ -56,7 +56,7 @@ impl<'u> Scanner<'u> {
                 Word::Operator => {
                     self.cursor.advance();
                     overloaded_name(&mut self.cursor).unwrap_or_else(|| {
-                        until_any(&mut self.cursor, &["(", "{", ";"]);
+                        self.cursor.until_any(&["(", "{", ";"]);
                         CONVERSION
                     })
                 }
@@ -138,7 +138,7 @@ impl<'u> Scanner<'u> {
         if self.cursor.peek() == "final" && matches!(self.cursor.peek_ahead(1), "{" | ":") {
             self.cursor.advance();
         }
-        let clause = self.cursor.eat(":").then(|| until_any(&mut self.cursor, &["{", ";"]));
+        let clause = self.cursor.eat(":").then(|| self.cursor.until_any(&["{", ";"]));
         let body = enclosed(&mut self.cursor, "{");
         if body.is_some() {
             attributes.read(&mut self.cursor, &mut Flags::default(), self.is_opencl);
@@ -163,7 +163,7 @@ impl<'u> Scanner<'u> {
         ahead.cursor.eat("final");
         let has_bases = ahead.cursor.eat(":");
         if has_bases {
-            until_any(&mut ahead.cursor, &["{", ";"]);
+            ahead.cursor.until_any(&["{", ";"]);
         }
         let Some(body) = enclosed(&mut ahead.cursor, "{") else { return };
         if has_arguments || has_bases || body.range().any(|at| Cursor { at, ..body }.peek() == ";") {
@@ -208,15 +208,6 @@ fn is_like_macro(text: &str) -> bool {
 /// [`Cursor::brackets`] for brackets that may be absent, without the cost of an error.
 pub(super) fn enclosed<'u>(cursor: &mut Cursor<'u>, open: &str) -> Option<Cursor<'u>> {
     if cursor.peek() == open { cursor.brackets(open).ok() } else { None }
-}
-
-/// [`Cursor::until`] for the first of several texts.
-pub(super) fn until_any<'u>(cursor: &mut Cursor<'u>, texts: &[&str]) -> Cursor<'u> {
-    let start = *cursor;
-    while !cursor.is_empty() && !texts.contains(&cursor.peek()) {
-        cursor.skip();
-    }
-    Cursor { end: cursor.at, ..start }
 }
 
 /// The text of the token before the cursor, even if that lies outside it.

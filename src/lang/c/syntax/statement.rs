@@ -1,7 +1,7 @@
 //! Cuts statements into their parts by brackets and keywords alone.
 
 use super::attributes::Attributes;
-use super::scanner::{behind, enclosed, until_any};
+use super::scanner::{behind, enclosed};
 use super::{Flags, MAX_NESTING, Statement};
 use crate::lang::Diagnostic;
 use crate::lang::c::tokens::{Cursor, TokenKind};
@@ -111,7 +111,7 @@ fn case_label<'u>(cursor: &mut Cursor<'u>) -> Result<Option<Cursor<'u>>, Diagnos
     }
     let (start, mut open_conditionals) = (*cursor, 0);
     loop {
-        let end = until_any(cursor, &["?", ":", ";"]).end;
+        let end = cursor.until_any(&["?", ":", ";"]).end;
         if cursor.eat("?") {
             open_conditionals += 1;
             continue;

@@ -10,7 +10,7 @@ mod tags;
 pub use member_templates::member_templates;
 
 use super::keywords::{Flag, Word};
-use super::scanner::{LastName, Scanner, enclosed, until_any};
+use super::scanner::{LastName, Scanner, enclosed};
 use super::{Entry, EntryKind, Flags, MAX_NESTING, Outline};
 use crate::lang::c::tokens::{Cursor, TokenKind, TokenRange};
 
@@ -112,7 +112,7 @@ impl<'u> Outliner<'u, '_> {
             self.cursor().advance();
             let Some(parameters) = self.scanner.angles() else {
                 // An explicit instantiation declares nothing new.
-                until_any(self.cursor(), &[";", "{"]);
+                self.cursor().until_any(&[";", "{"]);
                 return;
             };
             templates.push(parameters.range());
@@ -155,7 +155,7 @@ impl<'u> Outliner<'u, '_> {
             }
             is_inline = false;
         }
-        until_any(self.cursor(), &["{", ";"]);
+        self.cursor().until_any(&["{", ";"]);
         self.block(&path);
     }
 

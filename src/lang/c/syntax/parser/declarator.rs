@@ -183,7 +183,7 @@ impl<'u> Parser<'u, '_> {
             if self.is_conversion(&name) {
                 parts.base = self.nested(Self::conversion_type)?;
             }
-            parts.at = name.segments[name.segments.len() - 1].at;
+            parts.at = name.last().at;
             parts.name = Some(name);
         }
         Ok(())

@@ -183,7 +183,7 @@ impl<'u> Parser<'u, '_> {
                 (".*" | "->*", _) | ("." | "->", "*") => return Err(at.unsupported("pointers to members")),
                 ("(", _) => {
                     if let ExprKind::Name(name) | ExprKind::Member(_, name) = &value.kind {
-                        at = name.segments[name.segments.len() - 1].at;
+                        at = name.last().at;
                     }
                     ExprKind::Call(Box::new(value), self.arguments()?)
                 }

@@ -75,7 +75,7 @@ impl<'u> Parser<'u, '_> {
             return self.angled_arguments().map(Some);
         }
         if position == Position::Member {
-            let last = name.segments[name.segments.len() - 1].text;
+            let last = name.last().text;
             return if self.names.is_member_template(last) {
                 self.arguments_before(|parser| parser.cursor.peek() == "(")
             } else if self.kind(name) == NameKind::TypeTemplate {

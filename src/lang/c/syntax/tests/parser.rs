@@ -8,7 +8,7 @@ struct Scope;
 
 impl<'u> Names<'u> for Scope {
     fn kind(&mut self, name: &Name<'u>) -> NameKind {
-        match name.segments[name.segments.len() - 1].text {
+        match name.last().text {
             "T" | "U" | "type" | "float4" | "int4" => NameKind::Type,
             "Box" => NameKind::TypeTemplate,
             "make" => NameKind::ValueTemplate,
