@@ -1,12 +1,12 @@
 //! A translation unit: its tokens and its outline.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashSet;
 
-use super::preprocess::{Preprocessed, preprocess};
+use super::preprocess::{BuiltIns, Preprocessed, preprocess};
 use super::syntax::{Outline, member_templates};
-use super::tokens::{At, Tokens};
+use super::tokens::{At, Cursor, Tokens};
 use super::{Language, Source};
 use crate::lang::ir::Site;
 use crate::lang::{Diagnostic, Mark};
@@ -19,7 +19,7 @@ pub(crate) struct Unit {
     pub(super) outline: Outline,
     language: Language,
     has_float_literals: bool,
-    member_templates: OnceLock<FxHashSet<Box<str>>>,
+    member_templates: OnceLock<FxHashSet<Arc<str>>>,
 }
 
 /// Runs `work` where deep recursion cannot overflow the caller's stack.
@@ -34,7 +34,9 @@ pub(crate) fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 impl Unit {
     pub fn new(source: &Source) -> crate::Result<Self> {
         let preprocessed = preprocess(source)?;
-        let outline = Outline::of(preprocessed.tokens.all(), None, source.language == Language::OpenCl);
+        let built_ins = BuiltIns::of(source.language);
+        let own = Cursor { at: built_ins.tokens.all().end, ..preprocessed.tokens.all() };
+        let outline = built_ins.outline.clone().with(own, None, source.language == Language::OpenCl);
         Ok(Self {
             preprocessed,
             outline,
@@ -79,7 +81,7 @@ impl Unit {
         if self.language == Language::Hip { "hip" } else { "cuda" }
     }
 
-    pub(super) fn member_templates(&self) -> &FxHashSet<Box<str>> {
+    pub(super) fn member_templates(&self) -> &FxHashSet<Arc<str>> {
         self.member_templates.get_or_init(|| member_templates(self.tokens().all()))
     }
 

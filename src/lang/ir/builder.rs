@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::cells::Cells;
 use super::control::Control;
@@ -32,19 +32,20 @@ pub(crate) struct Builder {
 
 impl Builder {
     pub fn new() -> Self {
-        Self::with_objects(vec![Object::new(None, Space::Null, 0), Object::new(None, Space::Unknown, 0)])
+        Self::with_objects(vec![Object::new(None, Space::Null, 0), Object::new(None, Space::Unknown, 0)], 0)
     }
 
-    pub fn with_objects(objects: Vec<Object>) -> Self {
+    /// With room for so many `values`.
+    pub(super) fn with_objects(objects: Vec<Object>, values: usize) -> Self {
         Self {
-            nodes: Nodes::default(),
+            nodes: Nodes::with_capacity(values),
             objects,
             site: Site::default(),
             thread: 0,
             cost: 0,
             cells: Cells::default(),
             control: Control::default(),
-            interned: FxHashMap::default(),
+            interned: FxHashMap::with_capacity_and_hasher(values, FxBuildHasher),
             lows: FxHashMap::default(),
             low_depth: 0,
         }

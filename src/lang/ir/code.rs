@@ -1,6 +1,5 @@
 //! Statements and their effects.
 
-
 use smallvec::SmallVec;
 
 use super::{Cell, Nodes, Object, ObjectId, Range, Sign, Ty, Value};

@@ -1,6 +1,7 @@
 //! Writes code anew through a builder. That alone simplifies it; a pass adds its own replacements on the way.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::{
     Action, Builder, Cell, Code, Counter, Effect, Label, ObjectId, Op, Statement, Value, Values, visit_effects,
@@ -62,7 +63,7 @@ pub(crate) fn rewritten(old: &Code, builder: Builder, rewrite: impl Rewrite) -> 
 impl Code {
     /// A builder that knows the same objects.
     pub fn builder(&self) -> Builder {
-        Builder::with_objects(self.objects.clone())
+        Builder::with_objects(self.objects.clone(), self.nodes.len())
     }
 
     pub fn simplified(&self, unroll_cost: u64) -> Self {
@@ -115,31 +116,35 @@ impl<'a, R: Rewrite> Copier<'a, R> {
     }
 
     pub fn value(&mut self, builder: &mut Builder, root: Value) -> Value {
+        if let Some(known) = self.mapped(root) {
+            return known;
+        }
         // A chain of operations can be far longer than the stack is deep.
-        let mut pending = Values::from_slice(&[root]);
+        let mut pending = SmallVec::<[Value; 16]>::from_slice(&[root]);
         while let Some(&old) = pending.last() {
             if self.mapped(old).is_none() {
-                let node = self.old.nodes.node(old);
-                let operands: Option<Values> = node.operands().iter().map(|&operand| self.mapped(operand)).collect();
-                let new = match (self.rewrite.value(builder, old), operands) {
-                    (Some(new), _) => new,
-                    (None, None) => {
-                        pending.extend(
-                            node.operands().iter().rev().copied().filter(|&operand| self.mapped(operand).is_none()),
-                        );
-                        continue;
+                let (node, waiting, mut operands) = (self.old.nodes.node(old), pending.len(), [root; 3]);
+                let replacement = self.rewrite.value(builder, old);
+                for (index, &operand) in node.operands().iter().enumerate().rev().filter(|_| replacement.is_none()) {
+                    match self.mapped(operand) {
+                        Some(new) => operands[index] = new,
+                        None => pending.push(operand),
                     }
-                    (None, Some(operands)) => match node.op {
-                        Op::Constant(bits) => builder.constant(node.ty, bits),
-                        Op::Object(object) => builder.object(self.object(object)),
-                        Op::Input(input) => builder.input(input, node.ty, self.old.nodes.range(old)),
-                        Op::Result(_) => unreachable!("a result is bound before it is used"),
-                        op => self
-                            .rewrite
-                            .operation(builder, old, &operands)
-                            .unwrap_or_else(|| builder.op(op, node.ty, &operands)),
-                    },
-                };
+                }
+                if pending.len() > waiting {
+                    continue;
+                }
+                let operands = &operands[..node.operands().len()];
+                let new = replacement.unwrap_or_else(|| match node.op {
+                    Op::Constant(bits) => builder.constant(node.ty, bits),
+                    Op::Object(object) => builder.object(self.object(object)),
+                    Op::Input(input) => builder.input(input, node.ty, self.old.nodes.range(old)),
+                    Op::Result(_) => unreachable!("a result is bound before it is used"),
+                    op => self
+                        .rewrite
+                        .operation(builder, old, operands)
+                        .unwrap_or_else(|| builder.op(op, node.ty, operands)),
+                });
                 self.old.nodes.holder(old).into_iter().for_each(|holder| builder.nodes.set_holder(new, holder));
                 self.values[old.index()] = Some((new, self.generation));
             }
@@ -287,7 +292,7 @@ impl Builder {
                     self.cells.lose_object(object);
                 }
                 let results = effect.results.iter().map(|&result| (old.nodes.ty(result), old.nodes.range(result)));
-                self.effect(action, operands, &results.collect::<smallvec::SmallVec<[_; 4]>>())
+                self.effect(action, operands, &results.collect::<SmallVec<[_; 4]>>())
             }
         }
     }

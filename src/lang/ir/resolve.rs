@@ -140,10 +140,13 @@ impl Resolver<'_> {
             return builder.repeat_effect(self.code, effect, effect.action, operands);
         }
         let (given, mut candidates) = (operands[index], self.targets[effect.operands[index].index()].clone());
-        if let Some(object) = builder.nodes.object(given) {
-            candidates = Objects::from_slice(&[object]);
+        match builder.nodes.object(given) {
+            Some(object) if self.suits(effect.action, index, object) => {
+                return self.branch(builder, effect, operands, index + 1);
+            }
+            Some(_) => candidates.clear(),
+            None => candidates.retain(|&mut object| self.suits(effect.action, index, object)),
         }
-        candidates.retain(|&mut object| self.suits(effect.action, index, object));
         let (zero, cells): (_, Vec<_>) =
             (builder.int(0), effect.results.iter().map(|_| builder.new_cell("picked")).collect());
         cells.iter().for_each(|&cell| builder.set(cell, zero));

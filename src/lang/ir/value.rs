@@ -203,8 +203,8 @@ pub(crate) struct Node {
 
 impl Node {
     pub fn new(op: Op, ty: Ty, given: &[Value]) -> Self {
-        let mut operands = [Value(0); 3];
-        operands[..given.len()].copy_from_slice(given);
+        // Copying a slice of unknown length would be a call.
+        let operands = [0, 1, 2].map(|index| given.get(index).copied().unwrap_or(Value(0)));
         Self { op, ty, operands, count: given.len() as u8 }
     }
 
@@ -223,10 +223,14 @@ struct Known {
     holder: Option<ObjectId>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(crate) struct Nodes(Vec<Known>);
 
 impl Nodes {
+    pub(super) fn with_capacity(values: usize) -> Self {
+        Self(Vec::with_capacity(values))
+    }
+
     pub fn push(&mut self, node: Node, range: Range) -> Value {
         let value = self.next();
         let inherited = node.operands().iter().filter_map(|&operand| self.latest(operand)).max();

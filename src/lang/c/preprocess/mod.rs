@@ -5,6 +5,7 @@
 //! every token passes through are always inlined, which keeps it in registers.
 
 mod arithmetic;
+mod built_ins;
 mod conditions;
 mod directives;
 mod expansion;
@@ -22,6 +23,7 @@ mod symbols;
 #[cfg(test)]
 mod tests;
 
+pub(super) use built_ins::BuiltIns;
 pub(super) use places::{Place, Places};
 
 use self::conditions::Conditions;
@@ -55,11 +57,8 @@ pub(super) struct Preprocessed {
 }
 
 pub(super) fn preprocess(source: &Source) -> crate::Result<Preprocessed> {
-    let mut unit = Preprocessor::new(source.language, Includes::new(source));
-    unit.read(File::new("<predefined>", headers::predefined(source.language), true)).map_err(Error::Compile)?;
-    for header in headers::always_read(source.language) {
-        unit.read_header(Origin::BuiltIn(header))?;
-    }
+    let built_ins = BuiltIns::of(source.language);
+    let mut unit = built_ins.preprocessor(source);
     for (name, value) in &source.definitions {
         unit.define_from_outside(name, value).map_err(Error::Compile)?;
     }
@@ -70,7 +69,7 @@ pub(super) fn preprocess(source: &Source) -> crate::Result<Preprocessed> {
         unit.read_input(input)?;
     }
     Ok(Preprocessed {
-        tokens: unit.finish().map_err(Error::Compile)?,
+        tokens: unit.finish(built_ins.tokens.list.len()).map_err(Error::Compile)?,
         undefined_macros: unit.conditions.undefined().map(|name| unit.symbols.text(name).to_owned()).collect(),
         missing_includes: unit.includes.missing,
         pack: unit.packing.changes,
@@ -84,14 +83,12 @@ impl Preprocessed {
     /// Expands `text`, in which no directive counts, with the macros of the unit's end. Errors call it `name`.
     pub fn expand(&self, name: &str, text: &str) -> Result<Tokens, Diagnostic> {
         let mut unit = Preprocessor {
-            symbols: self.symbols.clone(),
-            macros: self.macros.clone(),
             places: self.tokens.places.files_only(),
-            ..Preprocessor::new(self.language, Includes::default())
+            ..Preprocessor::new(self.language, self.symbols.clone(), self.macros.clone())
         };
         let written = unit.lex(File::new(name, text.to_owned(), false));
         let emitted = written.and_then(|written| unit.reading(&written, Preprocessor::emit_all));
-        emitted.and_then(|()| unit.finish()).map_err(|error| *error)
+        emitted.and_then(|()| unit.finish(0)).map_err(|error| *error)
     }
 }
 
@@ -109,17 +106,16 @@ struct Preprocessor<'s> {
     output: Vec<Token>,
 }
 
-impl<'s> Preprocessor<'s> {
-    fn new(language: Language, includes: Includes<'s>) -> Self {
-        let mut symbols = Symbols::new();
+impl Preprocessor<'_> {
+    fn new(language: Language, symbols: Symbols, macros: Macros) -> Self {
         Self {
             language,
-            macros: Macros::new(&mut symbols),
+            macros,
             symbols,
             places: Places::default(),
             replacements: Replacements::default(),
             reader: Reader::default(),
-            includes,
+            includes: Includes::default(),
             conditions: Conditions::default(),
             packing: Packing::default(),
             spent: Spent::default(),

@@ -45,34 +45,35 @@ impl Preprocessor<'_> {
         }
     }
 
-    pub(super) fn finish(&mut self) -> Result<Tokens> {
-        self.pair_brackets()?;
+    /// The brackets before the token `first` are paired already.
+    pub(super) fn finish(&mut self, first: usize) -> Result<Tokens> {
+        self.pair_brackets(first)?;
         let text = self.symbols.whole_text().to_owned();
         Ok(Tokens { text, list: take(&mut self.output), places: take(&mut self.places) })
     }
 
-    fn pair_brackets(&mut self) -> Result<()> {
+    fn pair_brackets(&mut self, first: usize) -> Result<()> {
         let mut open = Vec::new();
-        for index in 0..self.output.len() {
+        for index in first..self.output.len() {
             let Token { ref text, place, .. } = self.output[index];
-            let first = char::from(self.symbols.whole_text().as_bytes()[text.start as usize]);
-            match first {
+            let character = char::from(self.symbols.whole_text().as_bytes()[text.start as usize]);
+            match character {
                 '(' | '[' | '{' if open.len() == DEEPEST_NESTING => {
                     return Err(self.error(place, too_deep("brackets")));
                 }
-                '(' | '[' | '{' => open.push((index, first)),
-                ')' | ']' | '}' => match (open.pop(), first) {
+                '(' | '[' | '{' => open.push((index, character)),
+                ')' | ']' | '}' => match (open.pop(), character) {
                     (Some((opener, '(')), ')') | (Some((opener, '[')), ']') | (Some((opener, '{')), '}') => {
                         self.output[opener].partner = index as u32;
                     }
                     (Some((opener, bracket)), _) => {
                         let mut error =
-                            self.error(place, format!("this `{first}` does not match the open `{bracket}`"));
+                            self.error(place, format!("this `{character}` does not match the open `{bracket}`"));
                         let opened = self.places.marks(self.output[opener].place).into_iter().next();
                         error.marks.extend(opened.map(|mark| Mark { label: "opened here".into(), ..mark }));
                         return Err(error);
                     }
-                    (None, _) => return Err(self.error(place, format!("this `{first}` closes nothing"))),
+                    (None, _) => return Err(self.error(place, format!("this `{character}` closes nothing"))),
                 },
                 _ => {}
             }

@@ -33,6 +33,7 @@ impl Place {
 #[derive(Clone, Copy)]
 pub(super) struct ExpansionId(u32);
 
+#[derive(Clone)]
 struct Expansion {
     call: Place,
     /// The offset of the macro's name in its definition.
@@ -40,7 +41,7 @@ struct Expansion {
     outermost: u32,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(in crate::lang::c) struct Places {
     /// Each with its first offset.
     files: Vec<(u32, Arc<File>)>,

@@ -9,9 +9,7 @@ use super::template::{Argument, distribute, flattened};
 use super::type_expr::has_auto;
 use super::types::{RecordId, Type};
 use super::{Result, Sema};
-use crate::lang::c::syntax::{
-    Flags, FunctionType, TemplateArgument, TemplateParameter, TypeExpr,
-};
+use crate::lang::c::syntax::{Flags, FunctionType, TemplateArgument, TemplateParameter, TypeExpr};
 use crate::lang::c::tokens::{At, Cursor};
 
 /// A function's declaration, parsed with its template parameters open.

@@ -3,17 +3,18 @@
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::Flags;
 use crate::lang::c::tokens::TokenRange;
 
 /// The declarations of a namespace (all its parts merged), of a class, or of one statement.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Outline {
     /// In the order of the source.
     pub entries: Vec<Entry>,
     /// The indexes of the entries of each name.
-    pub by_name: FxHashMap<Box<str>, Vec<u32>>,
+    pub by_name: FxHashMap<Arc<str>, SmallVec<[u32; 4]>>,
     /// The names in its `using namespace` directives.
     pub used_namespaces: Vec<TokenRange>,
     /// The names of the inline namespaces that were merged into it.
@@ -21,16 +22,17 @@ pub struct Outline {
 }
 
 /// One declared name. `int a, b;` makes two entries, and `typedef struct S {…} T;` an `S` and a `T`.
+#[derive(Clone)]
 pub struct Entry {
     /// As a [`Segment`](super::Segment) spells it. A constructor has its class's name. An unnamed class, union or enum
     /// has an entry with an empty name, as has an unnamed bit-field.
-    pub name: Box<str>,
+    pub name: Arc<str>,
     /// The token of the name.
     pub at: u32,
     /// For a definition outside its class or namespace, the identifier before the last `::`.
     pub qualifier: Option<Box<str>>,
     /// What each `template <…>` before it holds, outermost first. An explicit specialisation's is empty.
-    pub templates: Vec<TokenRange>,
+    pub templates: SmallVec<[TokenRange; 2]>,
     pub flags: Flags,
     /// From after its `template <…>` to before its `;`, or to the end of a function's body.
     pub declaration: TokenRange,
@@ -56,6 +58,7 @@ impl Entry {
 
 /// For `Typedef`, `Variable` and `Function`, the specifiers are parsed from the start of the declaration, and then the
 /// declarator from `declarator`. That is `None` for the first, which follows the specifiers.
+#[derive(Clone)]
 pub enum EntryKind {
     /// Unnamed and inline namespaces, and `extern "C"` blocks, are merged into their parent.
     Namespace(Outline),
@@ -90,6 +93,7 @@ pub enum EntryKind {
     },
 }
 
+#[derive(Clone)]
 pub enum FunctionDefinition {
     None,
     Defaulted,

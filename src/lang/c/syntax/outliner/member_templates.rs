@@ -1,5 +1,7 @@
 //! Lists the member templates of a file's classes, since the parser does not know the class of `a` in `a.name<`.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashSet;
 
 use crate::lang::c::syntax::scanner::{behind, enclosed};
@@ -7,7 +9,7 @@ use crate::lang::c::syntax::{EntryKind, Outline};
 use crate::lang::c::tokens::Cursor;
 
 /// The names of the function templates that any class declares.
-pub fn member_templates(cursor: Cursor<'_>) -> FxHashSet<Box<str>> {
+pub fn member_templates(cursor: Cursor<'_>) -> FxHashSet<Arc<str>> {
     let (mut names, mut blocks) = (FxHashSet::default(), vec![(cursor, false)]);
     while let Some((block, is_class)) = blocks.pop() {
         let (mut cursor, mut has_template, mut keyword) = (block, false, "");

@@ -7,7 +7,11 @@ mod declaration;
 mod member_templates;
 mod tags;
 
-pub use member_templates::member_templates;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+pub use self::member_templates::member_templates;
 
 use super::keywords::{Flag, Word};
 use super::scanner::{LastName, Scanner, enclosed};
@@ -17,9 +21,13 @@ use crate::lang::c::tokens::{Cursor, TokenKind, TokenRange};
 impl Outline {
     /// Outlines a file, a definition of a type, or the members of the class called `class`.
     pub fn of(cursor: Cursor<'_>, class: Option<&str>, is_opencl: bool) -> Self {
-        let mut outline = Self::default();
-        Outliner { scanner: Scanner { cursor, is_opencl }, outline: &mut outline, class, depth: 0 }.declarations();
-        outline
+        Self::default().with(cursor, class, is_opencl)
+    }
+
+    /// With the declarations that follow its own.
+    pub fn with(mut self, cursor: Cursor<'_>, class: Option<&str>, is_opencl: bool) -> Self {
+        Outliner { scanner: Scanner { cursor, is_opencl }, outline: &mut self, class, depth: 0 }.declarations();
+        self
     }
 
     pub fn has_inline(&self, name: &str) -> bool {
@@ -28,12 +36,10 @@ impl Outline {
 
     fn add(&mut self, name: LastName<'_>, head: &Head, kind: EntryKind) -> u32 {
         let index = self.entries.len() as u32;
-        match self.by_name.get_mut(name.text) {
-            Some(indexes) => indexes.push(index),
-            None => _ = self.by_name.insert(name.text.into(), vec![index]),
-        }
+        let text = Arc::<str>::from(name.text);
+        self.by_name.entry(text.clone()).or_default().push(index);
         self.entries.push(Entry {
-            name: name.text.into(),
+            name: text,
             at: name.at,
             qualifier: name.qualifier.map(Box::from),
             templates: head.templates.clone(),
@@ -56,7 +62,7 @@ impl Outline {
         if self.has_inline(name.text) {
             return Some(self);
         }
-        let head = Head { start: name.at, templates: Vec::new(), flags: Flags::default() };
+        let head = Head { start: name.at, templates: SmallVec::new(), flags: Flags::default() };
         let index = self.find(name.text, |kind| matches!(kind, EntryKind::Namespace(_)));
         let index = index.unwrap_or_else(|| self.add(name, &head, EntryKind::Namespace(Self::default())));
         match &mut self.entries[index as usize].kind {
@@ -77,7 +83,7 @@ struct Outliner<'u, 'o> {
 /// What the entries of one declaration share.
 struct Head {
     start: u32,
-    templates: Vec<TokenRange>,
+    templates: SmallVec<[TokenRange; 2]>,
     flags: Flags,
 }
 
@@ -107,7 +113,7 @@ impl<'u> Outliner<'u, '_> {
 
     /// Reads one declaration, up to its `;`.
     fn declaration(&mut self) {
-        let mut templates = Vec::new();
+        let mut templates = SmallVec::new();
         while self.scanner.word() == Word::Template {
             self.cursor().advance();
             let Some(parameters) = self.scanner.angles() else {

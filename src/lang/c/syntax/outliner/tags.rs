@@ -59,7 +59,7 @@ impl<'u> Outliner<'u, '_> {
             if tag.body.is_none() {
                 return;
             }
-            self.outline.by_name.entry(name.text.into()).or_default().retain(|&index| index != earlier);
+            self.outline.by_name.entry(name.text.into()).or_default().retain(|index| *index != earlier);
         }
         let definition = Arc::new(Enum {
             at: tag.at,
