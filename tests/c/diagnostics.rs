@@ -59,13 +59,32 @@ fn errors_of_names_and_types() {
         ("", "return 1;"),
         ("__constant__ int c;", "c = 1;"),
         ("", "*p = __half2float(1);"),
+        ("", "int a; float a;"),
+        ("", "int p = 1;"),
     ];
     insta::assert_snapshot!(errors("k.cu", &cases));
 }
 
 #[test]
+fn a_name_can_be_declared_again_where_cpp_allows_it() {
+    crate::facts::hold(
+        "",
+        "
+        int r = 0; if (int a = 0) r = 1; else if (int a = n) r = a + 1; => r == 2
+        struct S { int a; }; int S = n; { float S = 2; } => S == 1
+        typedef int T; typedef int T; extern int far; extern int far; T a = n; => a == 1
+        int a = n; auto f = [=](int n) { int a = 2 * n; return a; }; => f(3) + a == 7",
+    );
+}
+
+#[test]
 fn errors_in_opencl() {
-    let cases = [("", "float2 v = 0; *p = v.z;"), ("", "int4 v = (int4)(1, 2, 3);"), ("", "int4 v = (float4)(1);")];
+    let cases = [
+        ("", "float2 v = 0; *p = v.z;"),
+        ("", "int4 v = (int4)(1, 2, 3);"),
+        ("", "int4 v = (float4)(1);"),
+        ("", "int2 v; v.xx = 1;"),
+    ];
     insta::assert_snapshot!(errors("k.cl", &cases));
 }
 

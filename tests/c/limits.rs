@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use texfetch::Result;
+use texfetch::{Result, Source};
 
-use crate::{devices, kernel, output};
+use crate::{assert_refused, devices, kernel, output};
 
 /// Generous, since tests run unoptimised and side by side.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -62,8 +62,8 @@ fn macro_and_include_bombs_are_refused() {
         ("#define TWICE(a) a a", &nested("TWICE(", ";", ")", 60)),
         ("#define JOIN(a) a##a\n#define GROW(a) JOIN(a)", &nested("GROW(", "a", ")", 60)),
     ]);
-    let source = texfetch::Source::text("k.cu", "#include \"a.h\"").header("a.h", "#include \"a.h\"\n#include \"a.h\"");
-    crate::assert_refused(devices()[0].load(source), &["200"]);
+    let source = Source::text("k.cu", "#include \"a.h\"").header("a.h", "#include \"a.h\"\n#include \"a.h\"");
+    assert_refused(devices()[0].load(source), &["200"]);
 }
 
 #[test]
@@ -93,6 +93,40 @@ fn huge_arrays_and_endless_constant_expressions_are_refused() {
         ("constexpr int f(int i) { return f(i + 1) + 1; }", "int a[f(0)];"),
         ("extern const int b; const int a = b; const int b = a;", "int c[a];"),
     ]);
+}
+
+#[test]
+fn what_would_crash_or_hang_the_compiler_is_refused_by_its_cause() {
+    let stars = levels("typedef int T0;", &format!("typedef T^ {} T@;", "*".repeat(100)), 10);
+    let addresses = levels("int a0;", "auto a@ = &a^;", 300);
+    let texts = format!("printf(\"%s\"{});", ", *p ? \"a\" : \"b\"".repeat(40));
+    let cases = [
+        ("", "__tf_access<void>(\"surf2Dwrite\", p);", "`__tf_` are reserved"),
+        ("struct S {}; template <S s> __device__ int f() { return sizeof(s); }", "f<1>();", "parameters of type `S`"),
+        (&stars, "T10 a;", "more than 256 deep"),
+        ("", &addresses, "more than 256 deep"),
+        ("", &texts, "over 4096 different texts"),
+    ];
+    for (declarations, body, cause) in cases {
+        assert_refused(kernel(&devices()[0], &with_body(declarations, body)), &[cause]);
+    }
+    for sizes in ["0, 1, 1", "32, 32, 2", "65536, 65536, 1"] {
+        let text = format!("kernel __attribute__((reqd_work_group_size({sizes}))) void k() {{}}");
+        assert_refused(devices()[0].load(Source::text("k.cl", text)).unwrap().kernel("k"), &["1 to 1024 threads"]);
+    }
+}
+
+#[test]
+fn work_does_not_double_with_each_level() -> Result<()> {
+    let gpu = &devices()[0];
+    let text = format!("kernel void k(global int* p) {{ *p = {}; }}", nested("(!*p && ", "1", ")", 40));
+    assert_eq!(output::<i32>(gpu, &gpu.load(Source::text("k.cl", text))?.kernel("k")?, 1, &[])?, [1]);
+    let halves = levels("bool b = p[1];", "b = b && p[2] > @ || b && p[3] > @;", 60);
+    let text = with_body("", &format!("for (int i = 0; i < 3; ++i) {{ {halves} if (b) break; ++*p; }}"));
+    assert_eq!(output::<i32>(gpu, &kernel(gpu, &text)?, 4, &[])?[0], 3);
+    let text = with_body("struct S { int* a[4000000000][0]; int b; };", "S s; s.b = 5; S t = s; *p = t.b;");
+    assert_eq!(output::<i32>(gpu, &kernel(gpu, &text)?, 1, &[])?, [5]);
+    Ok(())
 }
 
 #[test]
@@ -148,4 +182,7 @@ fn an_error_shows_only_a_part_of_a_very_long_line() {
     let place = format!("test.cu:2:{}", text.find("unknown").unwrap());
     assert!(message.contains("1, unknown}") && message.contains(&place), "{message:.1000}");
     assert!(message.len() < 4000, "the message has {} bytes", message.len());
+    let message =
+        kernel(&devices()[0], &with_body("", &format!("{};", "long_name".repeat(5000)))).unwrap_err().to_string();
+    assert!(message.contains("unknown name `long_name") && message.len() < 4000, "{message:.5000}");
 }

@@ -3,7 +3,8 @@
 use tempfile::TempDir;
 
 use crate::campaign::Campaign;
-use crate::corpus::files;
+use crate::corpus::{Input, files};
+use crate::data::contents;
 use crate::job::{Count, Job, Launch};
 use crate::mutate::Words;
 use crate::program::resources::Resources;
@@ -58,6 +59,34 @@ fn reader() {
         gpu.synchronize()?;
         launched
     });
+}
+
+#[test]
+fn npy_headers() {
+    let folder = TempDir::new().unwrap();
+    let job =
+        r#"{"source": "k.cu", "launches": [], "memory": {"m": {"scalar": "i16", "extent": [3, 2], "load": "m.npy"}}}"#;
+    std::fs::write(folder.path().join("job.json"), job).unwrap();
+    let job = Job::read(&folder.path().join("job.json")).unwrap();
+    let load = |start: &[u8], header: &str| {
+        std::fs::write(folder.path().join("m.npy"), [b"\x93NUMPY", start, header.as_bytes(), &[0; 12]].concat())?;
+        contents(job.memory.get("m").unwrap(), folder.path()).map(drop)
+    };
+    let whole = |header: &str| load(&[&[2, 0][..], &(header.len() as u32).to_le_bytes()].concat(), header);
+
+    let text = "{'descr': '<i2', 'fortran_order': False, 'shape': (2, 3), }\n";
+    let cases = [
+        (load(&[2, 0, 255, 255, 255, 255], text), "too long"),
+        (whole(&text.replace("'<i2'", &"[".repeat(5000))), "or describes records"),
+        (whole(&text.replace("2, 3", "4294967296, 4294967296")), "too large"),
+    ];
+    for (outcome, cause) in cases {
+        assert!(format!("{:#}", outcome.expect_err(cause)).contains(cause), "{cause}");
+    }
+    let originals = vec![Input { path: "m.npy".into(), text: text.into() }];
+    let words =
+        Words { classes: "i2 u1 f8 c16 S0 U3 V8 M8 O\n< > | =\nTrue False None", phrases: "'$': [('$', '<$', (2,))]," };
+    Campaign { name: "npy", originals, words, inputs_per_round: 200 }.run(|_, input| whole(&input.text));
 }
 
 fn threads(launch: &Launch) -> u128 {

@@ -2,10 +2,9 @@
 
 use super::{CKernel, Given};
 use crate::error::at_most;
+use crate::lang::c::Kernel;
 use crate::{Error, Result};
 
-/// As in CUDA and HIP, whatever the adapter's workgroups hold.
-const MOST_THREADS: u64 = 1024;
 /// In a block that texfetch chooses.
 const CHOSEN_THREADS: u32 = 256;
 
@@ -41,7 +40,11 @@ impl CKernel {
         if block.contains(&0) {
             return Err(misuse("needs at least one thread along each axis of its block"));
         }
-        at_most("the number of threads in a block", block.into_iter().map(u128::from).product::<u128>(), MOST_THREADS)?;
+        at_most(
+            "the number of threads in a block",
+            block.into_iter().map(u128::from).product::<u128>(),
+            Kernel::MOST_THREADS,
+        )?;
         match extent {
             Extent::Threads(threads) if is_opencl && (0..3).any(|axis| !threads[axis].is_multiple_of(block[axis])) => {
                 Err(Error::UnevenGrid { global: threads, local: block })

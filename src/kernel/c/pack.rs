@@ -10,12 +10,10 @@ use smallvec::SmallVec;
 use crate::error::at_most;
 use crate::kernel::argument::{Argument, Number, Value};
 use crate::kernel::module::position;
+use crate::lang::c::Kernel;
 use crate::lang::ir::{DataKind, DataType};
 use crate::memory::Span;
 use crate::{ChannelFormatKind, Error, Result};
-
-/// The most pointers and handles in a list. Each one that a kernel can reach takes a binding.
-const MOST_LISTED: u64 = 4096;
 
 #[derive(Clone, Default)]
 pub(super) struct Packed {
@@ -104,7 +102,7 @@ impl Packed {
                 at_most(
                     format_args!("the number of handles in `{path}`"),
                     element.handle_count() * elements.len() as u64,
-                    MOST_LISTED,
+                    Kernel::MOST_HANDLES,
                 )?;
                 at_most(
                     format_args!("the size in bytes of `{path}`"),

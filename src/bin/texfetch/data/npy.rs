@@ -1,6 +1,6 @@
 //! NumPy's `.npy` files.
 
-use std::io::{ErrorKind, Read, Write};
+use std::io::{BufRead, ErrorKind, Write};
 
 use anyhow::{Context, Result, bail, ensure};
 use npyz::{DType, Endianness, NpyHeader, Order, WriteOptions, WriterBuilder};
@@ -10,8 +10,12 @@ use crate::job::Scalar;
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 
+/// The header of a plain array has two.
+const MOST_BRACKETS: usize = 6;
+
 /// Takes either order and either endianness. Axes of length 1 do not count.
-pub(super) fn read(mut file: impl Read, scalar: Scalar, shape: &[u64]) -> Result<Vec<u8>> {
+pub(super) fn read(mut file: impl BufRead, scalar: Scalar, shape: &[u64]) -> Result<Vec<u8>> {
+    check_header(file.fill_buf()?)?;
     let header = NpyHeader::from_reader(&mut file).context("the header is damaged")?;
     let DType::Plain(found) = header.dtype() else { bail!("it holds records, but the memory holds {scalar}") };
     let (letter, size) = (found.type_char().to_str(), found.size_field());
@@ -38,6 +42,20 @@ pub(super) fn read(mut file: impl Read, scalar: Scalar, shape: &[u64]) -> Result
         bytes.chunks_exact_mut(scalar.bytes()).for_each(<[u8]>::reverse);
     }
     if header.order() == Order::Fortran { transposed(&bytes, &sizes, scalar.bytes()) } else { Ok(bytes) }
+}
+
+/// `npyz` trusts a header: it allocates its length, recurses into its brackets, and multiplies its sizes.
+fn check_header(start: &[u8]) -> Result<()> {
+    let header = match start[MAGIC.len()..] {
+        [1, _, a, b, ref rest @ ..] => rest.get(..u16::from_le_bytes([a, b]).into()),
+        [_, _, a, b, c, d, ref rest @ ..] => rest.get(..u32::from_le_bytes([a, b, c, d]) as usize),
+        _ => None,
+    };
+    let header = String::from_utf8_lossy(header.context("the header is damaged: it is cut short, or too long")?);
+    ensure!(header.matches(['(', '[', '{']).count() <= MOST_BRACKETS, "the header is damaged, or describes records");
+    let mut numbers = header.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse::<u64>().ok());
+    let product = numbers.try_fold(1_u64, |product, number| product.checked_mul(number.max(1)));
+    product.map(drop).context("the header is damaged: its shape is too large")
 }
 
 /// Turns data whose first axis is the fastest into data whose last one is.
