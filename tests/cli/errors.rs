@@ -83,7 +83,7 @@ fn errors_in_memory() {
         r#""scalar": "u8", "extent": [3, 2], "load": "short.npy""#,
         r#""scalar": "u8", "extent": [2, 3], "load": "grey.png""#,
         r#""scalar": "i8", "extent": [3, 2], "load": "grey.png""#,
-        r#""scalar": "u8", "extent": [1], "load": "empty.cu""#,
+        r#""scalar": "u8", "extent": [1], "load": "job.json""#,
     ];
     let jobs = entries.map(|entry| with_fields(&format!(r#""memory": {{"m": {{{entry}}}}}"#)));
     insta::assert_snapshot!(refusals(&folder, jobs));

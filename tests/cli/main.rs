@@ -3,7 +3,9 @@
 mod check;
 mod data;
 mod errors;
+mod files;
 mod jobs;
+mod resample;
 mod selftest;
 mod timing;
 
@@ -59,6 +61,11 @@ impl Folder {
         Outcome::of(&mut self.command(arguments))
     }
 
+    /// Arguments with spaces between them.
+    fn line(&self, arguments: &str) -> Outcome {
+        self.texfetch(&arguments.split(' ').collect::<Vec<_>>())
+    }
+
     /// Runs `job` with `--out out`.
     fn run(&self, job: &Value) -> Outcome {
         self.write("job.json", job.to_string()).texfetch(&["run", "job.json", "--out", "out"])
@@ -66,11 +73,37 @@ impl Folder {
 
     /// The shape and the scalars of a saved file.
     fn saved<T: Pod>(&self, name: &str) -> (Vec<u64>, Vec<T>) {
-        let bytes = std::fs::read(self.path(&format!("out/{name}.npy"))).unwrap();
-        let mut rest = &bytes[..];
-        let header = npyz::NpyHeader::from_reader(&mut rest).unwrap();
+        let (header, rest) = self.read_npy(&format!("out/{name}.npy"));
         assert_eq!(header.dtype().num_bytes(), Some(size_of::<T>()));
-        (header.shape().to_vec(), bytemuck::pod_collect_to_vec(rest))
+        (header.shape().to_vec(), bytemuck::pod_collect_to_vec(&rest))
+    }
+
+    /// NumPy's code for the scalar of a `.npy` file, its shape, and its values.
+    fn array(&self, name: &str) -> (String, Vec<u64>, Vec<f64>) {
+        fn widened<T: Pod>(bytes: &[u8], widen: fn(T) -> f64) -> Vec<f64> {
+            bytemuck::pod_collect_to_vec(bytes).into_iter().map(widen).collect()
+        }
+        let (header, bytes) = self.read_npy(name);
+        let code = header.dtype().descr().trim_matches(['\'', '<', '|']).to_owned();
+        let values = match code.as_str() {
+            "u1" | "b1" => widened::<u8>(&bytes, f64::from),
+            "u2" => widened::<u16>(&bytes, f64::from),
+            "i2" => widened::<i16>(&bytes, f64::from),
+            "i4" => widened::<i32>(&bytes, f64::from),
+            "i8" => widened::<i64>(&bytes, |value| value as f64),
+            "f2" => widened::<texfetch::f16>(&bytes, f64::from),
+            "f4" => widened::<f32>(&bytes, f64::from),
+            "f8" => widened::<f64>(&bytes, f64::from),
+            other => panic!("{name} holds {other}"),
+        };
+        assert_eq!(values.len() as u64, header.len());
+        (code, header.shape().to_vec(), values)
+    }
+
+    fn read_npy(&self, name: &str) -> (npyz::NpyHeader, Vec<u8>) {
+        let bytes = std::fs::read(self.path(name)).unwrap();
+        let mut rest = &bytes[..];
+        (npyz::NpyHeader::from_reader(&mut rest).unwrap(), rest.to_vec())
     }
 
     fn outputs(&self) -> Vec<String> {

@@ -1,10 +1,11 @@
-//! The command line: runs jobs, checks and translates kernel files, and describes the adapter.
+//! The command line: runs jobs, resamples files, checks and translates kernel files, and describes the adapter.
 
 mod check;
 mod console;
 mod data;
 mod info;
 mod job;
+mod resample;
 mod run;
 mod selftest;
 
@@ -22,6 +23,12 @@ enum Command {
     Check(check::CheckOptions),
     /// Prints the WGSL of a kernel
     Translate(check::TranslateOptions),
+    /// Rotates images or volumes, or moves them by a matrix
+    Warp(resample::WarpOptions),
+    /// Resizes images or volumes, with antialiasing
+    Resize(resample::ResizeOptions),
+    /// Samples images or volumes at the coordinates in a .npy file
+    Remap(resample::RemapOptions),
     /// Lists the adapters, the limits, and which textures the hardware filters
     Info,
     /// Checks this GPU against recorded results, and prints a report to paste into a bug
@@ -34,6 +41,9 @@ fn main() -> ExitCode {
         Command::Run(options) => run::run(&options).map(|()| ExitCode::SUCCESS),
         Command::Check(options) => check::check(&options),
         Command::Translate(options) => check::translate(&options).map(|()| ExitCode::SUCCESS),
+        Command::Warp(options) => resample::warp(&options),
+        Command::Resize(options) => resample::resize(&options),
+        Command::Remap(options) => resample::remap(&options),
         Command::Info => info::info().map(|()| ExitCode::SUCCESS),
         Command::Selftest => selftest::selftest(),
     };

@@ -1,39 +1,33 @@
-//! The host's side of a job's memory: what it holds at the start, and the files that it is saved to.
+//! Data on the host, and the files that it comes from and goes to.
 //!
 //! Data is bytes here: little-endian and tightly packed, with channels fastest.
 
+mod contents;
+mod convert;
+mod exr;
+mod file;
+mod jpeg;
 mod npy;
 mod outputs;
-mod picture;
+mod png;
 mod random;
-
-use std::fs::File;
-use std::io::{BufRead, BufReader};
-use std::path::Path;
+mod rearrange;
+mod source;
+mod tiff;
 
 use anyhow::{Context, Result};
-pub use outputs::Outputs;
+pub use contents::contents;
+pub use convert::{convert, value_range};
+pub use file::{Content, FileFormat, open};
+pub use npy::Array;
+pub use outputs::{Outputs, Pending, make_folder};
+pub use source::{Alpha, Description, Source};
 
-use crate::job::Memory;
-
-/// The bytes of the first levels. The others stay zero.
-pub fn contents(memory: &Memory, folder: &Path) -> Result<Vec<Vec<u8>>> {
-    if let Some(seed) = memory.random {
-        return random::levels(memory, seed);
-    }
-    let paths = memory.files()?.into_iter().map(|name| folder.join(name));
-    (0..).zip(paths).map(|(level, path)| load(&path, memory, level).context(path.display().to_string())).collect()
+/// The system gives its pages only once they are written, so a header that claims too much costs no time.
+pub fn zeroed(bytes: usize) -> Result<Vec<u8>> {
+    bytemuck::try_zeroed_vec(bytes).ok().with_context(|| no_room(bytes))
 }
 
-fn load(path: &Path, memory: &Memory, level: u32) -> Result<Vec<u8>> {
-    let mut file = BufReader::new(File::open(path)?);
-    if file.fill_buf()?.starts_with(npy::MAGIC) {
-        npy::read(file, memory.scalar, &memory.shape(level))
-    } else {
-        picture::read(file, memory, level)
-    }
-}
-
-fn zeroed(bytes: usize) -> Result<Vec<u8>> {
-    bytemuck::try_zeroed_vec(bytes).ok().with_context(|| format!("the host has no room for {bytes} bytes"))
+fn no_room(bytes: usize) -> String {
+    format!("the host has no room for {bytes} bytes")
 }

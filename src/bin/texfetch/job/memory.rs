@@ -69,6 +69,22 @@ pub enum Scalar {
 }
 
 impl Scalar {
+    /// From NumPy's letter and size.
+    pub fn from_numpy(letter: &str, bytes: u64) -> Option<Self> {
+        use Scalar::{F16, F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
+        let mut all = [U8, I8, U16, I16, U32, I32, U64, I64, F16, F32, F64].into_iter();
+        all.find(|scalar| letter.starts_with(scalar.letter()) && scalar.bytes() as u64 == bytes)
+    }
+
+    /// The library's name for it. Textures have no scalar of 64 bits.
+    pub fn in_textures(self) -> Option<texfetch::Scalar> {
+        texfetch::Scalar::from_name(&self.to_string())
+    }
+
+    pub fn is_float(self) -> bool {
+        self.letter() == 'f'
+    }
+
     /// NumPy's letter for its kind.
     pub fn letter(self) -> char {
         match self {
@@ -138,7 +154,7 @@ impl Memory {
 
     /// The texels, if a texture can have them.
     pub fn format(&self) -> Result<Format> {
-        let scalar = texfetch::Scalar::from_name(&self.scalar.to_string());
+        let scalar = self.scalar.in_textures();
         let scalar = scalar.with_context(|| format!("only a plain buffer can hold {}", self.scalar))?;
         ensure!(self.channels != 3, "only a plain buffer can have 3 channels: use 4");
         Ok(Format::new(scalar, self.channels)?)
