@@ -53,8 +53,6 @@ pub enum Error {
     BadExtent { extent: Extent, kind: &'static str, rule: &'static str },
     #[error("{what} is {value}, but the limit is {limit}")]
     TooLarge { what: String, value: u128, limit: u64 },
-    #[error("an extent of {extent} has 1 to {most} mip levels, not {levels}")]
-    LevelCount { extent: Extent, levels: u32, most: u32 },
     #[error("the {what} {start}..{end} do not lie within 0..{size}")]
     OutOfRange { what: &'static str, start: u128, end: u128, size: u64 },
     #[error("a pitch of {pitch} bytes cannot hold {what} of {bytes} bytes")]

@@ -102,7 +102,7 @@ impl ArrayShape {
     }
 
     /// Checks the extent against the flags and the limits.
-    pub(crate) fn validate(self, levels: u32) -> Result<Shape> {
+    pub(crate) fn validate(self) -> Result<Shape> {
         let extent @ Extent { width, height, depth } = self.extent;
         let refuse = |kind, rule| Err(Error::BadExtent { extent, kind, rule });
         let shape = match (self.layered, self.cubemap) {
@@ -120,9 +120,7 @@ impl ArrayShape {
             _ if depth == 0 => Shape::D2,
             _ => Shape::D3,
         };
-        shape.check_sizes(extent.sizes())?;
-        let most = self.full_levels();
-        if (1..=most).contains(&levels) { Ok(shape) } else { Err(Error::LevelCount { extent, levels, most }) }
+        shape.check_sizes(extent.sizes()).map(|()| shape)
     }
 }
 

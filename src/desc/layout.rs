@@ -95,11 +95,11 @@ impl Layout {
     /// The layout of an array: level after level, with rows padded as wgpu's copies want them.
     /// Narrow rows stay tight, since padding them could multiply the size by 256.
     pub fn of_array(array: ArrayShape, texel_bytes: u32, levels: u32) -> Result<Self> {
-        let shape = array.validate(levels)?;
+        let shape = array.validate()?;
         let alignment = u64::from(Limits::ALL.preferred_pitch_alignment);
         let mut layout = Self { shape, texel_bytes, levels: SmallVec::new() };
         let mut offset = 0;
-        for level in 0..levels {
+        for level in 0..levels.clamp(1, array.full_levels()) {
             let sizes = array.level(level).extent.sizes();
             let size = layout.bytes(sizes);
             let strides = Strides { offset, ..Strides::packed(size, if size[0] < alignment { 4 } else { alignment }) };

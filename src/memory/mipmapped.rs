@@ -15,7 +15,8 @@ pub struct MipmappedArray<T = Untyped> {
 }
 
 impl Device {
-    /// Allocates `levels` zeroed levels, each half the size of the one before. See [`ArrayShape::full_levels`].
+    /// Allocates `levels` zeroed levels, each half the size of the one before. As in CUDA, the count is brought
+    /// within 1 and [`ArrayShape::full_levels`].
     #[doc(alias = "hipMallocMipmappedArray", alias = "cudaMallocMipmappedArray")]
     pub fn alloc_mipmapped<T: Texel>(&self, shape: impl Into<ArrayShape>, levels: u32) -> Result<MipmappedArray<T>> {
         ArrayMemory::new(self, T::FORMAT, shape.into(), levels).map(MipmappedArray::of)

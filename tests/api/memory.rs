@@ -221,3 +221,11 @@ fn images_of_the_image_crate_go_in_and_come_out() -> Result<()> {
     assert_refused(gpu().alloc_pitched::<[u8; 3]>(3, 5)?.write_image(&rgb), &["5×3", "3×5"]);
     Ok(())
 }
+
+#[test]
+fn a_count_of_levels_is_clamped_as_in_cuda() -> Result<()> {
+    for (asked, made) in [(0, 1), (4, 4), (5, 4), (u32::MAX, 4)] {
+        assert_eq!(gpu().alloc_mipmapped::<u8>([8, 3], asked)?.levels(), made);
+    }
+    Ok(())
+}

@@ -25,7 +25,6 @@ fn bad_allocations() -> Result<()> {
         gpu.alloc_array::<u8>(ArrayShape { extent: [4, 5, 6].into(), layered: false, cubemap: true }),
         &["square"],
     );
-    assert_refused(gpu.alloc_mipmapped::<u8>([8, 3], 5), &["8×3", "1 to 4", "not 5"]);
     assert_refused(gpu.alloc_mipmapped::<u8>([8, 3], 2)?.level(2), &["levels 2..3", "0..2"]);
     let mixed = ChannelFormatDesc { x: 8, y: 16, z: 0, w: 0, kind: ChannelFormatKind::Signed };
     assert_refused(gpu.alloc_array_untyped(mixed, [4]), &["8, 16, 0 and 0 bits"]);
