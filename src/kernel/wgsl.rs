@@ -1,6 +1,6 @@
 //! Modules of WGSL, and the launches of their kernels.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use smallvec::SmallVec;
 
@@ -25,7 +25,7 @@ pub(super) struct WgslModule {
 /// A module and the pipelines of its kernels. It does not hold the device, and so can be cached by it.
 pub(super) struct Compiled {
     pub source: wgsl::Module,
-    pub pipelines: Cache<PipelineKey, Arc<Pipeline>>,
+    pub pipelines: Cache<PipelineKey, Weak<Pipeline>>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -164,7 +164,7 @@ impl Compiled {
             grid,
             bindings: std::mem::take(&mut binder.bindings),
         };
-        let pipeline = self.pipelines.get_or_make(key, |key| {
+        let pipeline = self.pipelines.get_or_find(key, |key| {
             let hardware = &device.capabilities().hardware;
             device.context().pipeline(source.specialize(kernel, &key.planned, &key.grid, &key.bindings, hardware))
         })?;

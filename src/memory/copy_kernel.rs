@@ -1,6 +1,6 @@
 //! The kernel that copies and fills: a `map` whose element comes straight from its source.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, Weak};
 use std::time::Duration;
 
 use super::Window;
@@ -92,7 +92,7 @@ pub(super) fn run(stream: &mut Stream<'_>, from: Side<'_>, to: Side<'_>, size: [
         repeats: matches!(from, Side::Pattern { .. }),
         schedule,
     };
-    let pipeline = context.local::<Cache<Key, Arc<Pipeline>>>().get_or_make(key, |key| {
+    let pipeline = context.local::<Cache<Key, Weak<Pipeline>>>().get_or_find(key, |key| {
         let hardware = &context.capabilities.hardware;
         let mut builder = ProgramBuilder::new(hardware, &key.bindings);
         let mut variables = Variables::default();

@@ -84,7 +84,7 @@ impl CModule {
         let name = |index: usize| needs.uses.get(index).map_or("the constants", |usage| &usage.name);
         Binder::plan(&self.device, &demands, Traits { output: None, rereads: needs.rereads }, &name, |binder| {
             let key = (std::mem::take(&mut binder.planned), std::mem::take(&mut binder.bindings));
-            let pipeline = compiled.pipelines.get_or_make(key, |(planned, bindings)| {
+            let pipeline = compiled.pipelines.get_or_find(key, |(planned, bindings)| {
                 with_deep_stack(|| {
                     let program = timed("writing WGSL", || variant.program(planned, bindings, self.target()));
                     timed("making the pipeline", || self.device.context().pipeline(program))

@@ -7,7 +7,7 @@ mod pack;
 mod shape;
 mod variables;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
@@ -56,7 +56,7 @@ pub(super) struct CKernel {
 /// A variant and its pipelines.
 struct Compiled {
     variant: Variant,
-    pipelines: Cache<(Few<Planned>, Few<Binding>), Arc<Pipeline>>,
+    pipelines: Cache<(Few<Planned>, Few<Binding>), Weak<Pipeline>>,
 }
 
 /// What a launch has been given.
