@@ -238,7 +238,8 @@ fn assert_lost<T: std::fmt::Debug>(result: Result<T>) {
 
 #[test]
 fn a_lost_device_fails_every_wait_and_a_new_one_works() -> Result<()> {
-    let calls: [fn(&Device, &Buffer<u32>) -> Result<()>; 6] = [
+    type Call = fn(&Device, &Buffer<u32>) -> Result<()>;
+    let calls: [Call; 6] = [
         |_, buffer| buffer.read().map(drop),
         |_, buffer| buffer.read_later()?.wait().map(drop),
         |gpu, buffer| buffer.write(&vec![2; 1 << 16]).and_then(|()| gpu.synchronize()),

@@ -11,9 +11,13 @@ mod map;
 mod memory;
 mod neighbours;
 mod pitfalls;
+#[path = "../c/differential/random.rs"]
+#[allow(dead_code)]
+mod random;
 mod refusals;
 mod stream;
 mod textures;
+mod wild_calls;
 
 use std::fmt::Debug;
 use std::sync::LazyLock;
