@@ -35,21 +35,26 @@ fn $write(address: u32, bits: vec4u) {
     $write_{{unit_kind}}(address, tf_pack_{{channel_bytes}}(bits));
 }
 
+// Loads each word that the element may touch once, and shifts them down to its first byte.
 fn $read_narrow(address: u32) -> vec4u {
     var packed = vec4u();
-#for i in units
-    packed[{{i}} * {{unit}} / 4] |= $read_unit(address + {{i}}u) << ({{i}} * {{unit}} * 8 % 32);
-#end
-    return packed;
-}
-
-fn $read_unit(address: u32) -> u32 {
 #if half_words
-    return u32($load_word(address));
+#for i in units
+    packed[{{i}} / 2] |= u32($load_word(address + {{i}}u)) << ({{i}} % 2 * 16);
+#end
 #else
     const per_word = 4u / {{unit}}u;
-    return ($load_word(address / per_word) >> (address % per_word * {{unit}}u * 8u)) & ((1u << ({{unit}} * 8)) - 1u);
+    let shift = address % per_word * {{unit}}u * 8u;
+    var words: array<u32, 6>;
+#for i in touched_words
+    words[{{i}}] = $load_word((address + min({{i}}u * per_word, {{units}}u - 1u)) / per_word);
 #end
+#for i in packed_words
+    const bits_{{i}} = min({{element_bytes}}u - 4u * {{i}}u, 4u) * 8u;
+    packed[{{i}}] = ((words[{{i}}] >> shift) | ((words[{{i}} + 1] << 1u) << (31u - shift))) & (0xffffffffu >> (32u - bits_{{i}}));
+#end
+#end
+    return packed;
 }
 
 fn $write_narrow(address: u32, packed: vec4u) {

@@ -3,14 +3,10 @@
 // A launch fills one tile of the output from one block of the input, but counts positions in the whole of both.
 // So no result depends on how the work was cut up.
 
-struct Frame {
-    input_size: vec3i,
-    block_corner: vec3i,
-    tile_corner: vec3i,
-    border: vec4f,
-}
-
-var<uniform> frame: Frame;
+var<uniform> input_size: vec3i;
+var<uniform> block_corner: vec3i;
+var<uniform> tile_corner: vec3i;
+var<uniform> border_colour: vec4f;
 var input: {{input_handle}};
 var output: {{output_handle}};
 
@@ -22,9 +18,14 @@ const TAPS = {{taps}};
 // The taps that lie before the pixel at or below a position.
 const BEFORE = (TAPS - 1) / 2;
 
+// The nearest integers, of numbers below 2^22. GPUs add much faster than they convert.
+fn rounded(numbers: vec3f) -> vec3i {
+    return bitcast<vec3i>(numbers + 0x1.8p23f) - 0x4b400000;
+}
+
 // The index that stands for `index` along an axis. Outside a border, it stays outside.
-fn address(index: i32, axis: i32) -> i32 {
-    let size = frame.input_size[axis];
+fn address(index: i32, axis: u32) -> i32 {
+    let size = input_size[axis];
 #if clamps
     return clamp(index, 0, size - 1);
 #end
@@ -47,32 +48,59 @@ fn within_period(index: i32, period: i32) -> i32 {
 }
 
 // The same in the block, which may run on over the far edge of an input that wraps.
-fn in_block(index: i32, axis: i32) -> i32 {
+fn in_block(index: i32, axis: u32) -> i32 {
 #if is_whole
     return address(index, axis);
 #else
-    let offset = address(index, axis) - frame.block_corner[axis];
-    return offset + select(0, frame.input_size[axis], {{wraps}} && offset < 0);
+    let offset = address(index, axis) - block_corner[axis];
+    return offset + select(0, input_size[axis], {{wraps}} && offset < 0);
 #end
 }
 
-#if !fetches
-fn read(at: vec3i) -> Value {
-#if reads_surface
-    let loaded = {{input_surface}}read(input, at.x * {{input_bytes}}, at.y, at.z, boundary_zero);
+// The same for an index that needs no address mode.
+fn unaddressed(index: vec3i) -> vec3i {
+#if is_whole
+    return index;
 #else
-    let loaded = load(input, at.x, at.y, at.z);
+    return index - block_corner;
 #end
-    var value = Value(loaded);
+}
+
+fn is_in_block(at: vec3i) -> bool {
+    let is_within = vec3u(at) < extent(input);
+    return is_within.x & is_within.y & (is_within.z | !{{has_z}});
+}
+
+#if !fetches
+// `at` counts in the block. `is_inside` is a constant at each call: such a pixel, if it counts at all, is in the block.
+fn read(at: vec3i, is_inside: bool) -> Value {
+#if reads_surface
+    var value = Value({{input_surface}}read(input, at.x * {{input_bytes}}, at.y, at.z, boundary_zero));
+#else
+    var value = Value(load_inside(input, at.x, at.y, at.z));
+#end
+#if has_border
+    value = select(border(), value, is_inside | is_in_block(at));
+#end
+    return weighed(value);
+}
+#end
+
+fn border() -> Value {
 #if colours_border
-    value = select(Value(frame.border.{{channels}}), value, all(vec3u(at) < extent(input)));
+    return Value(border_colour.{{channels}});
+#else
+    return Value();
 #end
+}
+
+fn weighed(given: Value) -> Value {
+    var value = given;
 #if multiplies_alpha
     value = Value(value.{{colours}} * value.{{alpha}}, value.{{alpha}});
 #end
     return value;
 }
-#end
 
 fn finish(given: Value) -> {{stored}} {
     var value = given;
@@ -80,32 +108,40 @@ fn finish(given: Value) -> {{stored}} {
     let alpha = value.{{alpha}};
     value = Value(value.{{colours}} * select(0.0, 1.0 / alpha, alpha > 0x1p-100f), alpha);
 #end
-#if rounds
-    // The sum leaves the rounded integer in the low bits of a mantissa, and a store keeps only those.
+    // The sums leave the rounded integer in the low bits of a mantissa, and a store keeps only those.
+#if rounds && stays_in_range
+    return bitcast<{{stored}}>(value + 0x1.8p23f);
+#end
+#if rounds && !stays_in_range
     let share = saturate(fma(value, Value(1.0 / {{range}}), Value(-({{lowest}}) / {{range}})));
     return bitcast<{{stored}}>(fma(share, Value({{range}}), Value(0x1.8p23f + {{lowest}})));
-#else
+#end
+#if !rounds
     return value;
 #end
 }
 
-// `at` counts in the tile. What lies outside that is dropped.
-fn write(at: vec3i, value: Value) {
+// `at` counts in the tile. What lies outside that is dropped, unless the constant `is_inside` rules that out.
+fn write(at: vec3i, value: Value, is_inside: bool) {
 #if writes_surface
     if u32(at.z) < extent(output).z {
         {{output_surface}}write(finish(value), output, at.x * {{output_bytes}}, at.y, at.z, boundary_zero);
     }
 #else
-    store(output, at.x, at.y, at.z, finish(value));
+    if is_inside {
+        store_inside(output, at.x, at.y, at.z, finish(value));
+    } else {
+        store(output, at.x, at.y, at.z, finish(value));
+    }
 #end
 }
 
-fn write_run(at: vec3i, run: Run) {
+fn write_run(at: vec3i, run: Run, is_inside: bool) {
 #if merges
     store4(output, at.x, at.y, at.z, finish(run[0]), finish(run[1]), finish(run[2]), finish(run[3]));
 #else
 #for i in run
-    write(at + vec3i({{i}}, 0, 0), run[{{i}}]);
+    write(at + vec3i({{i}}, 0, 0), run[{{i}}], is_inside);
 #end
 #end
 }

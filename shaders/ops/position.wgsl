@@ -16,8 +16,8 @@ struct Mapping {
     rough: array<vec4f, 4>,
     wrapping: array<vec4u, 4>,
     rest: array<vec4f, 4>,
-    // To the next pixel of a run, and to an invocation's next run along x and along y.
-    steps: array<Fixed, 3>,
+    // The units to the next pixel of a run, and to an invocation's next run along x and along y.
+    steps: array<vec3i, 3>,
 }
 
 // The sum of `whole` and `units` of 2^-23.
@@ -34,7 +34,7 @@ fn times(columns: array<vec4f, 4>, p: vec3f) -> vec4f {
 
 // Guesses the whole number. What the guess misses is small, so the integers give it exactly, although they wrap.
 fn mapped(in_tile: vec3i) -> Fixed {
-    let at = vec3u(in_tile + frame.tile_corner);
+    let at = vec3u(in_tile + tile_corner);
     let point = vec3f(vec3i(at));
     let columns = mapping.wrapping;
     let wrapped = columns[0] * at.x + columns[1] * at.y + columns[2] * at.z + columns[3];
@@ -48,16 +48,13 @@ fn mapped(in_tile: vec3i) -> Fixed {
     return Fixed(guess, vec3i(round(missed * inverse)));
 #else
     let guess = vec3i(clamp(rough, vec3f(-FAR), vec3f(FAR)));
-    return Fixed(guess, vec3i(wrapped.xyz - (vec3u(guess) << vec3u(23))) + vec3i(round(rest.xyz)));
+    return Fixed(guess, vec3i(wrapped.xyz - (vec3u(guess) << vec3u(23))) + rounded(rest.xyz));
 #end
 }
 
 fn stepped(start: Fixed, count: vec3i) -> Fixed {
     let steps = mapping.steps;
-    return Fixed(
-        start.whole + steps[0].whole * count.x + steps[1].whole * count.y + steps[2].whole * count.z,
-        start.units + steps[0].units * count.x + steps[1].units * count.y + steps[2].units * count.z,
-    );
+    return Fixed(start.whole, start.units + steps[0] * count.x + steps[1] * count.y + steps[2] * count.z);
 }
 
 fn split(fixed: Fixed) -> Position {
@@ -92,7 +89,7 @@ fn position(at: vec3i) -> Position {
     var high = vec3f();
     var low = vec3f();
 #for i in rank
-    let halves_{{i}} = halves(load(field, at.x * {{rank}} + {{i}}, at.y, at.z));
+    let halves_{{i}} = halves(load_inside(field, at.x * {{rank}} + {{i}}, at.y, at.z));
     high[{{i}}] = halves_{{i}}.x;
     low[{{i}}] = halves_{{i}}.y;
 #end
@@ -102,7 +99,7 @@ fn position(at: vec3i) -> Position {
 }
 #else
 fn position(at: vec3i) -> Position {
-    let coordinates = tame(vec3f(load(field, at.x, at.y, at.z){{field_padding}}));
+    let coordinates = tame(vec3f(load_inside(field, at.x, at.y, at.z){{field_padding}}));
     return Position(vec3i(floor(coordinates)), coordinates - floor(coordinates));
 }
 #end

@@ -23,9 +23,9 @@ struct Ratio {
 // Where the pixel `index` of a grid of `own` pixels lies in one of `other` with the same edges. The products wrap, but
 // what a guess leaves of them is small.
 fn centre(index: i32, own: i32, other: i32) -> Ratio {
-    let guess = i32((f32(index) + 0.5) * (f32(other) / f32(own))) - 12;
-    let rest = u32((2 * index + 1) * other - own - guess * 2 * own);
-    return Ratio(guess + i32(rest / u32(2 * own)), i32(rest % u32(2 * own)));
+    let nearest = rounded(vec3f(fma(f32(index) + 0.5, f32(other) / f32(own), -0.5))).x;
+    let rest = (2 * index + 1) * other - own - nearest * 2 * own;
+    return Ratio(nearest - i32(rest < 0), rest + select(0, 2 * own, rest < 0));
 }
 
 fn fraction(position: Ratio, own: i32) -> f32 {
@@ -53,33 +53,34 @@ fn point(x: i32, walked: i32, other: i32) -> vec3i {
     return select(vec3i(x, other, walked), vec3i(x, walked, other), WALK == 1);
 }
 
-// Runs lie a workgroup apart.
-fn column_offset(column: i32) -> i32 {
-    return column % RUN + column / RUN * RUN * LANES;
+// The x of one of the invocation's columns. Runs lie a workgroup apart. Past the edge, a lone pixel repeats the last.
+fn column_x(start: vec3i, column: i32) -> i32 {
+    let x = start.x + column % RUN + column / RUN * RUN * LANES;
+    return select(x, min(x, tile_corner.x + i32(extent(output).x) - 1), RUN == 1);
 }
 
 // The pixels at the output's `x` of a batch of input rows, which `lines` has in the block.
 fn filter_column(x: i32, lines: array<vec3i, BATCH>) -> array<Value, BATCH> {
     var sums: array<Value, BATCH>;
-    let position = centre(x, output_size.x, frame.input_size.x);
+    let position = centre(x, output_size.x, input_size.x);
     let t = fraction(position, output_size.x);
 #if keeps_x
 #for row in batch
-    sums[{{row}}] = read(lines[{{row}}] + vec3i(in_block(x, 0), 0, 0));
+    sums[{{row}}] = read(lines[{{row}}] + vec3i(in_block(x, 0), 0, 0), false);
 #end
 #end
 #if grows_x
 #for row in batch
     sums[{{row}}] = blend(array(
 #for i in taps
-        read(lines[{{row}}] + vec3i(in_block(position.whole - BEFORE + {{i}}, 0), 0, 0)),
+        read(lines[{{row}}] + vec3i(in_block(position.whole - BEFORE + {{i}}, 0), 0, 0), false),
 #end
     ), t);
 #end
 #end
 #if shrinks_x
-    let scale = f32(frame.input_size.x) / f32(output_size.x);
-    let reach = (frame.input_size.x * (TAPS / 2) + output_size.x - 1) / output_size.x;
+    let scale = f32(input_size.x) / f32(output_size.x);
+    let reach = (input_size.x * (TAPS / 2) + output_size.x - 1) / output_size.x;
     var total = 0.0;
     for (var pair = 0; pair < reach; pair++) {
 #for i in 2
@@ -88,7 +89,7 @@ fn filter_column(x: i32, lines: array<vec3i, BATCH>) -> array<Value, BATCH> {
         let column_{{i}} = vec3i(in_block(position.whole + offset_{{i}}, 0), 0, 0);
         total += weight_{{i}};
 #for row in batch
-        sums[{{row}}] = add_weighted(sums[{{row}}], read(lines[{{row}}] + column_{{i}}), weight_{{i}});
+        sums[{{row}}] = add_weighted(sums[{{row}}], read(lines[{{row}}] + column_{{i}}, false), weight_{{i}});
 #end
 #end
     }
@@ -101,7 +102,7 @@ fn filter_column(x: i32, lines: array<vec3i, BATCH>) -> array<Value, BATCH> {
 
 // The input rows from `first` on, for each of the invocation's columns. `start` is its first pixel in the whole output.
 fn filter_batch(start: vec3i, first: i32) -> array<array<Value, BATCH>, COLUMNS> {
-    let other = start[3 - WALK] - frame.block_corner[3 - WALK];
+    let other = unaddressed(start)[3 - WALK];
     let lines = array(
 #for row in batch
         point(0, in_block(first + {{row}}, WALK), other),
@@ -109,26 +110,25 @@ fn filter_batch(start: vec3i, first: i32) -> array<array<Value, BATCH>, COLUMNS>
     );
     return array(
 #for column in columns
-        filter_column(start.x + column_offset({{column}}), lines),
+        filter_column(column_x(start, {{column}}), lines),
 #end
     );
 }
 
 fn write_row(start: vec3i, walked: i32, row: Row) {
-    let at = point(start.x, walked, start[3 - WALK]) - frame.tile_corner;
 #for run in runs
-    write_run(at + vec3i(column_offset({{run}} * RUN), 0, 0), Run(
+    write_run(point(column_x(start, {{run}} * RUN), walked, start[3 - WALK]) - tile_corner, Run(
 #for i in run
         row[{{run}} * RUN + {{i}}],
 #end
-    ));
+    ), RUN == 1);
 #end
 }
 
 #if shrinks_walk
 // Each input row adds to the few output rows around it. When it passes one, the oldest of those is complete.
 fn walk(start: vec3i, end: i32) {
-    let size = frame.input_size[WALK];
+    let size = input_size[WALK];
     let scale = f32(size) / f32(output_size.y);
     var input_row = centre(start[WALK] - TAPS / 2, output_size.y, size).whole;
     var position = centre(input_row, size, output_size.y);
@@ -168,7 +168,7 @@ fn walk(start: vec3i, end: i32) {
 // One batch holds all the input rows of the invocation. Each few of them give the output rows that lie between.
 fn walk(start: vec3i, end: i32) {
     var output_row = start[WALK];
-    var position = centre(output_row, output_size.y, frame.input_size[WALK]);
+    var position = centre(output_row, output_size.y, input_size[WALK]);
     let batch = filter_batch(start, position.whole - BEFORE);
 #for row in gaps
     while position.rest < 2 * output_size.y && output_row < end {
@@ -181,7 +181,7 @@ fn walk(start: vec3i, end: i32) {
             ), fraction(position, output_size.y)),
 #end
         ));
-        position.rest += 2 * frame.input_size[WALK];
+        position.rest += 2 * input_size[WALK];
         output_row++;
     }
     position.rest -= 2 * output_size.y;
@@ -194,6 +194,6 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) lane:
     let in_tile = point(i32(group.x * LANES * COLUMNS + lane.x * RUN), i32(group.y) * rows, i32(group.z));
     let size = vec3i(extent(output));
     if in_tile.x < size.x {
-        walk(in_tile + frame.tile_corner, min(in_tile[WALK] + rows, size[WALK]) + frame.tile_corner[WALK]);
+        walk(in_tile + tile_corner, min(in_tile[WALK] + rows, size[WALK]) + tile_corner[WALK]);
     }
 }

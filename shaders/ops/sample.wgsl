@@ -16,14 +16,14 @@ struct Footprint {
 fn footprint(position: Position, in_tile: vec3i) -> Footprint {
     var first = position.whole - BEFORE + select(vec3i(), vec3i(position.fraction >= vec3f(0.5)), {{nearest}});
 #if !has_z
-    first.z = in_tile.z + frame.tile_corner.z;
+    first.z = in_tile.z + tile_corner.z;
 #end
     return Footprint(first, position.fraction);
 }
 
 #if fetches
 fn sample(at: Footprint) -> Value {
-    let point = (vec3f(at.first) + at.fraction + 0.5) / vec3f(frame.input_size);
+    let point = (vec3f(at.first) + at.fraction + 0.5) / vec3f(input_size);
 #if has_z
     return tex3D(input, point.x, point.y, point.z) * {{full_scale}};
 #else
@@ -31,87 +31,125 @@ fn sample(at: Footprint) -> Value {
 #end
 }
 #else
-fn from_input(index: vec3i) -> Value {
+// The ways to a tap. Each call names one as a constant.
+const BY_ADDRESS = 0u;
+const INSIDE = 1u;
+const FROM_WINDOW = 2u;
+
+fn by_address(index: vec3i) -> Value {
 #if has_z
-    return read(vec3i(in_block(index.x, 0), in_block(index.y, 1), in_block(index.z, 2)));
+    return read(vec3i(in_block(index.x, 0), in_block(index.y, 1), in_block(index.z, 2)), false);
 #else
-    return read(vec3i(in_block(index.x, 0), in_block(index.y, 1), index.z - frame.block_corner.z));
+    return read(vec3i(in_block(index.x, 0), in_block(index.y, 1), unaddressed(index).z), false);
 #end
+}
+
+// Whether all of its taps lie in the block, and so need no address mode.
+fn is_inside(at: Footprint) -> bool {
+    let is_within = vec3u(unaddressed(at.first)) < vec3u(max(vec3i(extent(input)) - TAPS + 1, vec3i()));
+    return is_within.x & is_within.y & (is_within.z | !{{has_z}});
+}
+
+// Whether none of them lies in the input.
+fn is_outside(at: Footprint) -> bool {
+    let is_beyond = vec3u(at.first + TAPS - 1) >= vec3u(input_size + TAPS - 1);
+    return is_beyond.x | is_beyond.y | (is_beyond.z & {{has_z}});
 }
 
 #if has_window
 // The part of the input around the middle of the workgroup's tile. Each pixel is addressed and converted once, and the
 // scattered taps are then read from fast memory. An odd pitch spreads a column over its banks.
-const WINDOW = vec2i({{window_columns}} * 16, {{window_rows}} * GROUP.x * GROUP.y / 16);
+const ROWS_AT_ONCE = u32(GROUP.x * GROUP.y / 16);
+const WINDOW = vec2u({{window_columns}} * 16, {{window_rows}} * ROWS_AT_ONCE);
 const PITCH = WINDOW.x + 1;
 var<workgroup> window: array<Value, PITCH * WINDOW.y>;
 var<private> window_corner: vec3i;
 
-fn fill_window(tile: vec3i, lane: i32) {
+fn fill_window(tile: vec3i, lane: u32) {
     let middle = min(tile + TILE / 2, vec3i(extent(output)) - 1);
-    window_corner = footprint(position(middle), middle).first + vec3i((TAPS - WINDOW) / 2, 0);
+    window_corner = footprint(position(middle), middle).first + vec3i((TAPS - vec2i(WINDOW)) / 2, 0);
+    let row = min(lane / 16u, ROWS_AT_ONCE - 1u);
+    let column = lane & 15u;
+    let first = window_corner + vec3i(vec3u(column, row, 0));
+    var values: array<array<Value, {{window_columns}}>, {{window_rows}}>;
+    let corner = unaddressed(window_corner).xy;
+    if all(corner >= vec2i()) && all(vec2u(corner) + WINDOW <= extent(input).xy) {
 #for y in window_rows
 #for x in window_columns
-    let cell_{{x}}_{{y}} = vec2i(lane % 16 + {{x}} * 16, lane / 16 + {{y}} * GROUP.x * GROUP.y / 16);
-    let value_{{x}}_{{y}} = from_input(window_corner + vec3i(cell_{{x}}_{{y}}, 0));
+        values[{{y}}][{{x}}] = read(unaddressed(first) + vec3i({{x}} * 16, {{y}} * i32(ROWS_AT_ONCE), 0), true);
 #end
 #end
+    } else {
 #for y in window_rows
 #for x in window_columns
-    window[cell_{{x}}_{{y}}.y * PITCH + cell_{{x}}_{{y}}.x] = value_{{x}}_{{y}};
+        values[{{y}}][{{x}}] = by_address(first + vec3i({{x}} * 16, {{y}} * i32(ROWS_AT_ONCE), 0));
+#end
+#end
+    }
+#for y in window_rows
+#for x in window_columns
+    window[row * PITCH + column + {{y}} * ROWS_AT_ONCE * PITCH + {{x}} * 16] = values[{{y}}][{{x}}];
 #end
 #end
     workgroupBarrier();
 }
 
 fn is_in_window(at: Footprint) -> bool {
-    return all(vec2u(at.first.xy - window_corner.xy) <= vec2u(WINDOW - TAPS));
+    return all(vec2u(at.first.xy - window_corner.xy) <= WINDOW - TAPS);
 }
 #end
 
-// `from_window` is a constant at each call.
-fn tap(first: vec3i, offset: vec3i, from_window: bool) -> Value {
+fn tap(first: vec3i, x: u32, y: u32, z: u32, way: u32) -> Value {
 #if has_window
-    if from_window {
+    if way == FROM_WINDOW {
         let cell = vec2u(first.xy - window_corner.xy);
-        let start = min(cell.y * u32(PITCH) + cell.x, u32((WINDOW.y - TAPS) * PITCH + WINDOW.x - TAPS));
-        return window[start + u32(offset.y * PITCH + offset.x)];
+        return window[min(cell.y * PITCH + cell.x, (WINDOW.y - TAPS) * PITCH + WINDOW.x - TAPS) + y * PITCH + x];
     }
 #end
-    return from_input(first + offset);
+    let index = first + vec3i(vec3u(x, y, z));
+#if has_inner_path
+    if way == INSIDE {
+        return read(unaddressed(index), true);
+    }
+#end
+    return by_address(index);
 }
 
-fn sample_row(at: Footprint, y: i32, z: i32, from_window: bool) -> Value {
+fn sample_row(at: Footprint, y: u32, z: u32, way: u32) -> Value {
     return blend(array(
 #for x in taps
-        tap(at.first, vec3i({{x}}, y, z), from_window),
+        tap(at.first, {{x}}, y, z, way),
 #end
     ), at.fraction.x);
 }
 
-fn sample_slice(at: Footprint, z: i32, from_window: bool) -> Value {
+fn sample_slice(at: Footprint, z: u32, way: u32) -> Value {
     return blend(array(
 #for y in taps
-        sample_row(at, {{y}}, z, from_window),
+        sample_row(at, {{y}}, z, way),
 #end
     ), at.fraction.y);
+}
+
+fn sample_by(at: Footprint, way: u32) -> Value {
+#if has_z
+    return blend(array(
+#for z in taps
+        sample_slice(at, {{z}}, way),
+#end
+    ), at.fraction.z);
+#else
+    return sample_slice(at, 0, way);
+#end
 }
 
 fn sample(at: Footprint) -> Value {
 #if has_window
     if is_in_window(at) {
-        return sample_slice(at, 0, true);
+        return sample_by(at, FROM_WINDOW);
     }
 #end
-#if has_z
-    return blend(array(
-#for z in taps
-        sample_slice(at, {{z}}, false),
-#end
-    ), at.fraction.z);
-#else
-    return sample_slice(at, 0, false);
-#end
+    return sample_by(at, BY_ADDRESS);
 }
 #end
 
@@ -122,7 +160,7 @@ var<uniform> part_size: vec3u;
 
 fn is_in_part(at: Footprint) -> bool {
     let first = vec3i(address(at.first.x, 0), address(at.first.y, 1), address(at.first.z, 2));
-    return all(vec3u(clamp(first, vec3i(), frame.input_size - 1) - part_corner) < part_size);
+    return all(vec3u(clamp(first, vec3i(), input_size - 1) - part_corner) < part_size);
 }
 #end
 
@@ -135,7 +173,7 @@ fn count_of(pixel: i32) -> vec3i {
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) lane: vec3u) {
 #if steps
     // Steps round, so they start at the same pixels of the whole output however that is cut up.
-    let tile = vec3i(group) * TILE - frame.tile_corner % TILE;
+    let tile = vec3i(group) * TILE - tile_corner % TILE;
 #else
     let tile = vec3i(group) * TILE;
 #end
@@ -153,23 +191,42 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) lane:
 #end
 #end
 #if has_window
-    fill_window(tile, i32(lane.y) * GROUP.x + i32(lane.x));
+    fill_window(tile, lane.y * u32(GROUP.x) + lane.x);
 #end
     var runs: array<Run, RUNS.x * RUNS.y>;
     var corners: array<vec3i, RUNS.x * RUNS.y>;
+#if has_inner_path
+    var are_inside = true;
 #for i in pixels
-    runs[{{i}} / RUN][{{i}} % RUN] = sample(footprint_{{i}});
+    are_inside &= is_inside(footprint_{{i}});
+#end
+    if are_inside {
+#for i in pixels
+        runs[{{i}} / RUN][{{i}} % RUN] = sample_by(footprint_{{i}}, INSIDE);
+#end
+    } else if !({{has_border}} && !{{colours_border}}
+#for i in pixels
+        && is_outside(footprint_{{i}})
+#end
+    )
+#end
+    {
+#for i in pixels
+        runs[{{i}} / RUN][{{i}} % RUN] = sample(footprint_{{i}});
+#end
+    }
+#for i in pixels
     corners[{{i}} / RUN] = at_{{i}} - vec3i({{i}} % RUN, 0, 0);
 #end
 #if is_partial
 #for i in pixels
     if is_in_part(footprint_{{i}}) {
-        write(at_{{i}}, runs[{{i}} / RUN][{{i}} % RUN]);
+        write(at_{{i}}, runs[{{i}} / RUN][{{i}} % RUN], false);
     }
 #end
 #else
 #for i in runs
-    write_run(corners[{{i}}], runs[{{i}}]);
+    write_run(corners[{{i}}], runs[{{i}}], false);
 #end
 #end
 }

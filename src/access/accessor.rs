@@ -90,8 +90,8 @@ macro_rules! accessors {
 }
 
 const OF_BUFFERS: &[Accessor] = accessors! {
-    Read: "load" as "1d", "load" as "2d", "load" as "3d";
-    Write: "store" as "1d", "store" as "2d", "store" as "3d", "store4";
+    Read: "load" as "1d", "load" as "2d", "load" as "3d", "load_inside";
+    Write: "store" as "1d", "store" as "2d", "store" as "3d", "store_inside" as "3d", "store4";
     Query: "extent";
 };
 
@@ -123,7 +123,7 @@ const OF_IMAGES: &[Accessor] = accessors! {
 impl Accessor {
     /// What a C pointer's loads, stores and atomics are.
     pub const LOAD: Self = OF_BUFFERS[0];
-    pub const STORE: Self = OF_BUFFERS[3];
+    pub const STORE: Self = OF_BUFFERS[4];
     pub const ATOMIC: Self = Self { name: "atomic", item: "$atomic", role: Role::Write };
     /// What the optimiser makes of stores, and of a fetch from a short 1D texture.
     pub const STORE_BYTES: Self = Self { name: "store", item: "$store_bytes", role: Role::Write };

@@ -127,6 +127,8 @@ impl Access {
                     .set("half_words", bytes == 2)
                     .set("stores_parts", *unit < 4 && bytes != 2)
                     .set("unit", unit)
+                    .set("packed_words", self.format.bytes().div_ceil(4))
+                    .set("touched_words", (self.format.bytes() + 4u32.saturating_sub(*unit)).div_ceil(4))
                     .set("unit_kind", if *unit < 4 { "narrow".into() } else { unit.to_string() })
                     .set("units", self.format.bytes() / unit);
                 if let Purpose::Atomic(atomic) = self.purpose {

@@ -116,6 +116,11 @@ impl Device {
         &self.context().capabilities
     }
 
+    /// The settings that it was opened with, as the environment changed them.
+    pub fn options(&self) -> &DeviceOptions {
+        &self.context().options
+    }
+
     /// The largest resources.
     pub fn limits(&self) -> Limits {
         Limits::ALL

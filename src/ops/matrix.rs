@@ -117,8 +117,7 @@ pub(super) struct Mapping {
     rough: [[f32; 4]; 4],
     wrapping: [[u32; 4]; 4],
     rest: [[f32; 4]; 4],
-    /// Whole pixels, and units.
-    steps: [[[i32; 4]; 2]; 3],
+    steps: [[i32; 4]; 3],
 }
 
 impl Transform {
@@ -150,24 +149,21 @@ impl Transform {
         })
     }
 
-    /// How far an affine map spreads a tile of `size` along the input's x and y.
-    pub fn spread(&self, size: [u32; 2]) -> [f64; 2] {
+    /// How far an affine map spreads a tile of `size` along each axis of the input.
+    pub fn spread(&self, size: [u32; 2]) -> [f64; 3] {
         from_fn(|axis| (0..2).map(|along| self.rows[axis][along].abs() * f64::from(size[along] - 1)).sum())
     }
 
-    /// Whether an invocation can step from one pixel to the next, without leaving the range of an `i32`.
-    pub fn can_step(&self) -> bool {
-        !self.divides && self.rows.iter().flat_map(|row| &row[..2]).all(|number| number.abs() < 65_536.0)
+    /// Whether an invocation can step over pixels that lie within `size`. An `i32` holds 256 pixels' worth of units.
+    pub fn can_step(&self, size: [u32; 2]) -> bool {
+        !self.divides && self.spread(size).into_iter().all(|spread| spread < 128.0)
     }
 
     /// `spacing` is the distance between an invocation's runs.
     pub fn mapping(&self, spacing: [u32; 2]) -> Mapping {
         let columns: [[f64; 4]; 4] = from_fn(|column| self.rows.map(|row| row[column]));
-        let step = |column: usize, pixels: u32| {
-            let step = columns[column].map(|number| number * f64::from(pixels));
-            [step.map(|step| step.floor() as i32), step.map(|step| ((step - step.floor()) * UNITS).round() as i32)]
-        };
         let units = columns.map(|column| column.map(|number| number * UNITS));
+        let step = |column: usize, pixels: u32| units[column].map(|units| (units * f64::from(pixels)).round() as i32);
         Mapping {
             rough: columns.map(|column| column.map(|number| number as f32)),
             wrapping: units.map(|column| column.map(|units| units.round() as i128 as u32)),

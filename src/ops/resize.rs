@@ -9,7 +9,7 @@ use super::matrix::Matrix;
 use super::options::{Interpolation, Options};
 use super::reader::Reader;
 use super::sample::warp_by;
-use super::shader::{Filter, Frame, LONGEST_AXIS, Program, View};
+use super::shader::{Filter, LONGEST_AXIS, Program, View};
 use super::tiles::{Operation, fill};
 use super::writer::Writer;
 use crate::error::at_most;
@@ -132,7 +132,7 @@ impl Operation for Pass {
         };
         let rows = (tile.pixels() / u64::from(columns) / INVOCATIONS).clamp(most_rows.min(4), most_rows) as u32;
         self.filter
-            .launch(&self.device, Program::Resize(plan), input, output, Frame::new(from, tile))?
+            .launch(&self.device, Program::Resize(plan), input, output, from)?
             .bind("output_size", [to[0], to[walk]])
             .bind("rows", rows)
             .launch([tile.size[0].div_ceil(plan.lanes * columns), tile.size[walk].div_ceil(rows), tile.size[3 - walk]])
@@ -163,6 +163,7 @@ impl Plan {
     ) -> &'static [&'static str] {
         variables
             .set("walk", self.walk)
+            .set("has_z", self.walk == 2)
             .set("shrinks_x", self.along_x.is_lt())
             .set("keeps_x", self.along_x.is_eq())
             .set("grows_x", self.along_x.is_gt())

@@ -8,7 +8,7 @@ use super::field::{Bounds, Field, PointKind};
 use super::matrix::{FAR, Matrix, Transform};
 use super::options::{Interpolation, Options};
 use super::reader::Reader;
-use super::shader::{Filter, Frame, Handle, LONGEST_AXIS, Program, View, is_volume, mismatch, range_of};
+use super::shader::{Filter, Handle, LONGEST_AXIS, Program, View, is_volume, mismatch, range_of};
 use super::tiles::{Operation, fill};
 use super::writer::Writer;
 use crate::error::at_most;
@@ -153,7 +153,7 @@ impl Sampling<'_> {
         let (has_z, run, taps) = (self.positions.has_z(), self.filter.run(), self.filter.interpolation.taps());
         let locator = match &self.positions {
             // A step's rounding would decide a tie between the nearest pixels.
-            Positions::Matrix(transform) if transform.can_step() && taps > 1 => Locator::Steps,
+            Positions::Matrix(transform) if transform.can_step([32, 32]) && taps > 1 => Locator::Steps,
             Positions::Matrix(transform) => Locator::Matrix { divides: transform.divides },
             Positions::Field { kind, .. } => Locator::Field(*kind),
         };
@@ -163,7 +163,15 @@ impl Sampling<'_> {
         let is_list = tile.size[1] == 1 && locator != Locator::Steps;
         let (group, runs) =
             if is_list { ([128, 1], [runs, 1]) } else { ([16 / run.min(2), 8 * run.min(2)], [1, runs]) };
-        let direct = Plan { locator, has_z, is_partial, group, runs, window: None };
+        let direct = Plan {
+            locator,
+            has_z,
+            is_partial,
+            group,
+            runs,
+            window: None,
+            has_inner_path: !capabilities.is_software() && input.handle != Handle::Texture,
+        };
 
         let is_thin = self.filter.input.channels() == 1;
         let (pixels, window) = if is_thin { ([32, 32], [48, 48]) } else { ([16, 16], [32, 32]) };
@@ -184,6 +192,7 @@ impl Sampling<'_> {
                 group,
                 runs,
                 window: (input.handle == Handle::Buffer && !is_partial).then_some(window),
+                has_inner_path: false,
                 ..direct
             },
             false => direct,
@@ -217,8 +226,7 @@ impl Operation for Sampling<'_> {
 
     fn launch(&mut self, input: &View, output: &View, tile: Block, part: Option<Block>) -> Result<()> {
         let (plan, run) = (self.plan(input, tile, part.is_some()), self.filter.run());
-        let frame = Frame::new(self.input_size, tile);
-        let mut launch = self.filter.launch(&self.device, Program::Sample(plan), input, output, frame)?;
+        let mut launch = self.filter.launch(&self.device, Program::Sample(plan), input, output, self.input_size)?;
         if let Some(part) = part {
             launch = launch.bind("part_corner", part.corner).bind("part_size", part.size);
         }
@@ -248,6 +256,8 @@ pub(super) struct Plan {
     locator: Locator,
     has_z: bool,
     is_partial: bool,
+    /// Invocations whose taps all lie in the block take a shorter way.
+    has_inner_path: bool,
     group: [u32; 2],
     /// Those of one invocation.
     runs: [u32; 2],
@@ -272,6 +282,7 @@ impl Plan {
         variables
             .set("has_z", self.has_z)
             .set("is_partial", self.is_partial)
+            .set("has_inner_path", self.has_inner_path)
             .set("group_x", self.group[0])
             .set("group_y", self.group[1])
             .set("runs_x", self.runs[0])

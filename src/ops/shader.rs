@@ -2,9 +2,6 @@
 
 use std::sync::{Arc, LazyLock};
 
-use bytemuck::{Pod, Zeroable};
-
-use super::block::Block;
 use super::data::{Input, Output, Pixels, Place};
 use super::options::{Interpolation, Options};
 use super::{resize, sample};
@@ -17,7 +14,7 @@ use crate::{
 };
 
 /// Positions are exact up to here.
-pub(super) const LONGEST_AXIS: u32 = 1 << 24;
+pub(super) const LONGEST_AXIS: u32 = 1 << 20;
 
 /// A block of pixels as a launch is given it.
 #[derive(Clone)]
@@ -133,15 +130,19 @@ impl Filter {
         program: Program,
         input: &View,
         output: &View,
-        frame: Frame,
+        input_size: [u32; 3],
     ) -> Result<Launch<'a>> {
         // The colour of a border is a number, and only whether it has one changes the code.
         let filter = Self { border: [u32::from(self.border != [0; 4]); 4], ..*self };
         let handles = [input.handle, output.handle];
         let variant = Variant { filter, handles, is_whole: input.is_whole, program };
-        let frame = Frame { block_corner: padded(input.corner), border: self.border, ..frame };
-        let launch = variant.kernel(device)?.bind("frame", Argument::pod(&frame));
-        Ok(launch.bind("input", input.argument.clone()).bind("output", output.argument.clone()))
+        Ok((variant.kernel(device)?)
+            .bind("input", input.argument.clone())
+            .bind("output", output.argument.clone())
+            .bind("input_size", input_size)
+            .bind("block_corner", input.corner)
+            .bind("tile_corner", output.corner)
+            .bind("border_colour", self.border.map(f32::from_bits)))
     }
 }
 
@@ -157,25 +158,6 @@ pub(super) fn range_of(scalar: Scalar) -> Option<[f32; 2]> {
         ChannelFormatKind::Signed => Some([-count / 2.0, count / 2.0 - 1.0]),
         ChannelFormatKind::Float => None,
     }
-}
-
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Frame {
-    input_size: [u32; 4],
-    block_corner: [u32; 4],
-    tile_corner: [u32; 4],
-    border: [u32; 4],
-}
-
-impl Frame {
-    pub fn new(input_size: [u32; 3], tile: Block) -> Self {
-        Self { input_size: padded(input_size), tile_corner: padded(tile.corner), ..Self::zeroed() }
-    }
-}
-
-fn padded([x, y, z]: [u32; 3]) -> [u32; 4] {
-    [x, y, z, 0]
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -247,6 +229,10 @@ impl Variant {
             .set("alpha", &"xyzw"[channels - 1..channels])
             .set("multiplies_alpha", self.filter.multiplies_alpha)
             .set("divides_alpha", self.filter.divides_alpha)
+            .set(
+                "stays_in_range",
+                interpolation == Interpolation::Linear && input == output && !self.filter.divides_alpha,
+            )
             .set("run", self.filter.run())
             .set("merges", self.filter.run() > 1 && self.handles[1] == Handle::Buffer)
             .set("taps", taps)

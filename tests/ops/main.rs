@@ -2,6 +2,7 @@
 
 mod memory;
 mod picture;
+mod recorded;
 mod refusals;
 mod resize;
 mod split;

@@ -11,7 +11,7 @@ fn messages() {
     let (image, stack) = (gpu.alloc_pitched::<f32>(4, 3).unwrap(), gpu.alloc_pitched_3d::<f32>(4, 3, 2).unwrap());
     let (rgb, labels) = (gpu.alloc_pitched::<[u8; 3]>(4, 3).unwrap(), gpu.alloc_pitched::<i32>(4, 3).unwrap());
     let (field, identity) = (gpu.alloc_pitched::<[f64; 2]>(4, 3).unwrap(), [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]]);
-    let (empty, long) = (gpu.alloc::<f32>(0).unwrap(), gpu.alloc::<u8>((1 << 24) + 1).unwrap());
+    let (empty, long) = (gpu.alloc::<f32>(0).unwrap(), gpu.alloc::<u8>((1 << 20) + 1).unwrap());
     image.fill(5.0).unwrap();
     let results = [
         Matrix::from_rows(&[1.0; 7]).map(drop),

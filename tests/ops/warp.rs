@@ -185,5 +185,5 @@ fn scattered_points_and_wild_ones() {
         assert_eq!(ops::sample::<_, f32>(input.clone(), &doubles, options(Linear, address)).unwrap(), expected);
         assert_eq!(ops::sample::<_, f32>(input.clone(), &floats, options(Linear, address)).unwrap(), expected);
     }
-    assert_eq!(ops::sample::<[f32; 2], f32>(input, &[], Linear).unwrap(), []);
+    assert!(ops::sample::<[f32; 2], f32>(input, &[], Linear).unwrap().is_empty());
 }

@@ -6,6 +6,7 @@
 
 mod calls;
 mod declarations;
+mod indexes;
 mod lexer;
 mod loops;
 mod map;

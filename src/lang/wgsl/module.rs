@@ -21,8 +21,8 @@ pub(crate) struct Module {
     pub has_state: bool,
     /// Every use of a handle anywhere in the text.
     pub(super) uses: Vec<Use>,
-    /// The user's code indexes something itself.
-    pub(super) has_indexes: bool,
+    /// The user's code has an index that is not known to be in range.
+    pub(super) has_unchecked_indexes: bool,
     text: Text,
     edits: Vec<Edit>,
 }
@@ -93,10 +93,18 @@ impl Module {
         }
         edits.sort_by_key(|edit| (edit.span.start, !edit.span.is_empty()));
 
-        let has_indexes = (0..tokens.len()).any(|index| tokens.get(index) == "[");
         let has_state = (0..tokens.len()).any(|index| tokens.get(index) == "private" && tokens.before(index) == "<");
         let parameters = declarations.parameters;
-        let mut module = Self { parameters, entries: Vec::new(), has_loops, has_state, uses, has_indexes, text, edits };
+        let mut module = Self {
+            parameters,
+            entries: Vec::new(),
+            has_loops,
+            has_state,
+            uses,
+            has_unchecked_indexes: true,
+            text,
+            edits,
+        };
         reflect::check(&mut module, target)?;
         Ok(module)
     }

@@ -5,10 +5,11 @@ use std::error::Error;
 use naga::common::wgsl::TypeContext;
 use naga::proc::TypeResolution;
 use naga::valid::{ExpressionError, ValidationFlags, Validator};
-use naga::{BuiltIn, Statement, TypeInner};
+use naga::{BuiltIn, Handle, Statement, TypeInner};
 use rustc_hash::FxHashSet;
 
 use super::calls::BOUNDARY_MODES;
+use super::indexes;
 use super::module::{Entry, Module, RENAMED, Target, safe_name};
 use crate::access::{ProgramBuilder, Variables};
 use crate::lang::{Diagnostic, Text};
@@ -40,6 +41,8 @@ pub(super) fn check(module: &mut Module, target: Target<'_>) -> Result<(), Diagn
         diagnostic(&text, &cause.map(|cause| describe(cause, &parsed)).unwrap_or_default(), innermost)
     })?;
 
+    module.has_unchecked_indexes = !indexes::are_in_range(&parsed, &info);
+
     let global_of = |name: &str| {
         let name = safe_name(name);
         parsed.global_variables.iter().find(|(_, global)| global.name.as_ref() == Some(&name))
@@ -64,8 +67,7 @@ pub(super) fn check(module: &mut Module, target: Target<'_>) -> Result<(), Diagn
         if entry.stage != naga::ShaderStage::Compute {
             return refuse("only `@compute` functions are kernels");
         }
-        let (info, mut called) = (info.get_entry_point(index), FxHashSet::default());
-        collect_calls(&parsed, &entry.function.body, &mut called);
+        let (info, called) = (info.get_entry_point(index), reached_from(&parsed, &entry.function));
         let mut uses = module.uses.clone();
         for usage in &mut uses {
             let reached =
@@ -135,8 +137,19 @@ fn value_format(inner: &TypeInner) -> Option<Format> {
     known.into_iter().find(|pair| pair.0 == scalar).map(|(_, scalar)| Format { scalar, channels })
 }
 
-fn collect_calls<'a>(module: &'a naga::Module, block: &naga::Block, called: &mut FxHashSet<&'a str>) {
-    let mut blocks = vec![block];
+/// The names of the functions that `entry` reaches.
+fn reached_from<'a>(module: &'a naga::Module, entry: &'a naga::Function) -> FxHashSet<&'a str> {
+    let (mut names, mut functions) = (FxHashSet::default(), vec![entry]);
+    while let Some(function) = functions.pop() {
+        let callees = calls(function).into_iter().map(|(callee, _)| &module.functions[callee]);
+        functions.extend(callees.filter(|callee| names.insert(callee.name.as_deref().unwrap_or_default())));
+    }
+    names
+}
+
+/// Each call in a function, with its arguments.
+pub(super) fn calls(function: &naga::Function) -> Vec<(Handle<naga::Function>, &[Handle<naga::Expression>])> {
+    let (mut calls, mut blocks) = (Vec::new(), vec![&function.body]);
     while let Some(block) = blocks.pop() {
         for statement in block {
             match statement {
@@ -144,22 +157,18 @@ fn collect_calls<'a>(module: &'a naga::Module, block: &naga::Block, called: &mut
                 Statement::If { accept, reject, .. } => blocks.extend([accept, reject]),
                 Statement::Loop { body, continuing, .. } => blocks.extend([body, continuing]),
                 Statement::Switch { cases, .. } => blocks.extend(cases.iter().map(|case| &case.body)),
-                Statement::Call { function, .. } => {
-                    let function = &module.functions[*function];
-                    if called.insert(function.name.as_deref().unwrap_or_default()) {
-                        blocks.push(&function.body);
-                    }
-                }
+                Statement::Call { function, arguments, .. } => calls.push((*function, &arguments[..])),
                 _ => {}
             }
         }
     }
+    calls
 }
 
 /// What the generated entry point passes for one parameter of a kernel. `builtins` gathers what it needs for that.
 fn builtin_value(
     module: &naga::Module,
-    ty: naga::Handle<naga::Type>,
+    ty: Handle<naga::Type>,
     binding: Option<&naga::Binding>,
     [x, y, z]: [u32; 3],
     builtins: &mut Vec<&'static str>,

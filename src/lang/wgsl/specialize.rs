@@ -73,7 +73,7 @@ impl Module {
                 schedule.entry_point(&mut builder, hardware, output, access.format, &prologue, &element)
             }
         };
-        builder.finish(format!("{}\n{main}", text.as_str()), self.has_indexes)
+        builder.finish(format!("{}\n{main}", text.as_str()), self.has_unchecked_indexes)
     }
 
     pub(super) fn write_stubs(&self, builder: &mut ProgramBuilder<'_>, is_stub: impl Fn(&Use, Accessor) -> bool) {
