@@ -28,7 +28,7 @@ def output(command: list[str | Path], **variables: str) -> str:
 
 
 def lightened(job: Path, folder: Path) -> Path:
-    """A copy with the same grids, on zeros. Its buffers are short, since lavapipe would split what a GPU binds whole."""
+    """A copy with the same grids, on zeros. Its buffers are short: lavapipe would split what a GPU binds whole."""
     shutil.copytree(job, folder)
     description = json.loads((job / "job.json").read_text())
     for memory in description["memory"].values():

@@ -50,6 +50,7 @@ int main(void) {{
 
 fn build_and_run(source: &str) -> String {
     let binary = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("differential-{}", process::id()));
+    let binary = binary.with_extension(env::consts::EXE_EXTENSION);
     let file = binary.with_extension("c");
     fs::write(&file, source).unwrap();
     let mut compiler = Command::new(env::var_os("CC").unwrap_or("cc".into()));
