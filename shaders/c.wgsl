@@ -54,7 +54,11 @@ fn tf_root(x: f32) -> f32 {
 
 // The test fails for a zero, an infinity and a NaN, which are right already.
 fn tf_refined(first: f32, refined: f32) -> f32 {
+#if fast_math
+    return select(first, refined, (bitcast<u32>(refined - first) << 1u) < (bitcast<u32>(first) << 1u));
+#else
     return select(first, refined, abs(refined - first) < abs(first));
+#end
 }
 
 fn tf_sign_extend(x: i32) -> vec2u {

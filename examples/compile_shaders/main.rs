@@ -45,6 +45,8 @@ fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let [names, folder] = &arguments[..] else { return Err(USAGE.into()) };
     let targets = names.split(',').map(|name| Ok((name, open(name)?))).collect::<Result<Vec<_>>>()?;
+    // As the device does, since naga's writers recurse deeply.
+    rayon::ThreadPoolBuilder::new().stack_size(256 << 20).build_global()?;
     let entries = std::fs::read_dir(folder).map_err(|cause| format!("{folder}: {cause}"))?;
     let paths = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<PathBuf>>>()?;
 

@@ -10,6 +10,8 @@ use crate::{Result, Target};
 
 /// That of macOS 11, the first for Apple silicon.
 const MSL_VERSION: (u8, u8) = (2, 3);
+/// Metal's compiler and DXC are built on Clang, which by default nests each kind of bracket no deeper.
+const DEEPEST_NESTING: i32 = 256;
 
 pub struct Translator {
     profile: Profile,
@@ -28,16 +30,30 @@ impl Target for Translator {
     }
 
     fn compile(&self, shader: &Shader, info: ModuleInfo) -> Result<()> {
-        match self.profile {
+        let text = match self.profile {
             Profile::Metal => to_msl(shader, &info),
             // The first model with 16-bit types.
             Profile::Dxc => to_hlsl(shader, &info, hlsl::ShaderModel::V6_2),
             Profile::Fxc => to_hlsl(shader, &info, hlsl::ShaderModel::V5_1),
-        }
+        }?;
+        check_nesting(&text)
     }
 }
 
-fn to_msl(shader: &Shader, info: &ModuleInfo) -> Result<()> {
+fn check_nesting(text: &str) -> Result<()> {
+    for [open, close] in [*b"()", *b"[]", *b"{}"] {
+        let mut depth = 0;
+        for byte in text.bytes() {
+            depth += i32::from(byte == open) - i32::from(byte == close);
+            if depth > DEEPEST_NESTING {
+                return Err(format!("`{}` is nested more than {DEEPEST_NESTING} deep", char::from(open)).into());
+            }
+        }
+    }
+    Ok(())
+}
+
+fn to_msl(shader: &Shader, info: &ModuleInfo) -> Result<String> {
     let (mut buffers, mut textures, mut samplers) = (0.., 0.., 0..);
     let immediates_buffer = (shader.immediate_bytes > 0).then(|| buffers.next()).flatten();
     let resources = shader.bindings.iter().map(|&(place, kind)| {
@@ -66,11 +82,12 @@ fn to_msl(shader: &Shader, info: &ModuleInfo) -> Result<()> {
         force_loop_bounding: false,
         ..Default::default()
     };
-    let (_, translated) = msl::write_string(&shader.module, info, &options, &Default::default())?;
-    Ok(translated.entry_point_names.into_iter().try_for_each(|name| name.map(drop))?)
+    let (text, translated) = msl::write_string(&shader.module, info, &options, &Default::default())?;
+    translated.entry_point_names.into_iter().try_for_each(|name| name.map(drop))?;
+    Ok(text)
 }
 
-fn to_hlsl(shader: &Shader, info: &ModuleInfo, shader_model: hlsl::ShaderModel) -> Result<()> {
+fn to_hlsl(shader: &Shader, info: &ModuleInfo, shader_model: hlsl::ShaderModel) -> Result<String> {
     const SAMPLER_SPACE: u8 = 255;
     let [mut constants, mut read, mut written, mut samplers] = [const { 0.. }; 4];
     let slot = |registers: &mut std::ops::RangeFrom<u32>| hlsl::BindTarget {
@@ -100,5 +117,6 @@ fn to_hlsl(shader: &Shader, info: &ModuleInfo, shader_model: hlsl::ShaderModel) 
     };
     let mut text = String::new();
     let translated = hlsl::Writer::new(&mut text, &options, &Default::default()).write(&shader.module, info, None)?;
-    Ok(translated.entry_point_names.into_iter().try_for_each(|name| name.map(drop))?)
+    translated.entry_point_names.into_iter().try_for_each(|name| name.map(drop))?;
+    Ok(text)
 }

@@ -3,6 +3,7 @@
 use wgpu::{Features, TextureUsages};
 
 use super::DeviceOptions;
+use super::options::{setting, switch};
 use super::profile::Profile;
 use crate::access::{Hardware, TileFormat};
 use crate::{Error, Result};
@@ -46,12 +47,13 @@ impl Capabilities {
         let features = device.features() & Self::USEFUL_FEATURES & options.features;
         let limits = lowered(device.limits(), options)?;
         let (info, downlevel) = (adapter.get_info(), adapter.get_downlevel_capabilities().flags);
-        let posed_subgroups = super::options::setting("TEXFETCH_DRY_RUN", &[("32", [32; 2]), ("64", [64; 2])])?;
+        let posed_subgroups = setting("TEXFETCH_DRY_RUN", &[("32", [32; 2]), ("64", [64; 2])])?;
         let is_dry_run = posed_subgroups.is_some();
         if is_dry_run {
             log::warn!("TEXFETCH_DRY_RUN is set: no kernel runs, so no result is right");
         }
-        let mut hardware = Hardware::new(features, &limits, info.device_type == wgpu::DeviceType::Cpu && !is_dry_run);
+        let poses_as_gpu = switch("TEXFETCH_AS_GPU")? || is_dry_run;
+        let mut hardware = Hardware::new(features, &limits, info.device_type == wgpu::DeviceType::Cpu && !poses_as_gpu);
         hardware.cube_arrays = downlevel.contains(wgpu::DownlevelFlags::CUBE_ARRAY_TEXTURES);
         hardware.has_warps = features.contains(Features::SUBGROUP)
             && posed_subgroups.unwrap_or([info.subgroup_min_size, info.subgroup_max_size]) == [32; 2];

@@ -78,7 +78,7 @@ impl DeviceOptions {
 
     pub(super) fn with_environment(mut self) -> Result<Self> {
         use Optimization::{Always, BySize, Off};
-        self.check_ranges |= setting("TEXFETCH_CHECK", &[("0", false), ("1", true)])?.unwrap_or(false);
+        self.check_ranges |= switch("TEXFETCH_CHECK")?;
         self.optimization =
             setting("TEXFETCH_OPT", &[("0", Off), ("1", BySize), ("always", Always)])?.unwrap_or(self.optimization);
         let unchanged: fn(Self) -> Self = |options| options;
@@ -91,6 +91,10 @@ impl DeviceOptions {
         ];
         Ok(setting("TEXFETCH_FEATURES", &lowerings)?.into_iter().fold(self, |options, lower| lower(options)))
     }
+}
+
+pub(super) fn switch(name: &'static str) -> Result<bool> {
+    Ok(setting(name, &[("0", false), ("1", true)])?.unwrap_or(false))
 }
 
 /// What an environment variable stands for, if it is set.

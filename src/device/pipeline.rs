@@ -13,6 +13,7 @@ use super::Cache;
 use super::context::Context;
 use super::pacing::Paces;
 use crate::access::{Binding, Message, Program, SamplerPlan};
+use crate::lang::c::with_deep_stack;
 use crate::{Error, Result};
 
 const COMPILING: &str = "compiling a kernel";
@@ -49,10 +50,15 @@ impl Context {
             log::trace!("compiling:\n{}", program.source);
             self.check_bindings(&program.bindings)?;
             dump(&program)?;
-            // Parsed here, since wgpu would not say what is wrong.
-            let module = naga::front::wgsl::parse_str(&program.source)
-                .map_err(|error| Error::Driver { action: COMPILING, cause: error.emit_to_string(&program.source) })?;
-            let pipeline = self.catch(COMPILING, || self.compile(program, module))?;
+            // naga's HLSL writer takes 22 KiB of stack for each term of a sum, and Windows gives a program 1 MiB.
+            let pipeline = with_deep_stack(|| {
+                // Parsed here, since wgpu would not say what is wrong.
+                let module = naga::front::wgsl::parse_str(&program.source).map_err(|error| Error::Driver {
+                    action: COMPILING,
+                    cause: error.emit_to_string(&program.source),
+                })?;
+                self.catch(COMPILING, || self.compile(program, module))
+            })?;
             self.pipelines.compiled.fetch_add(1, Relaxed);
             Ok(Arc::new(pipeline))
         })

@@ -96,6 +96,8 @@ impl Variant {
         variables
             .set("native_long", hardware.has_longs)
             .set("native_double", hardware.has_doubles)
+            // Metal and DXC may turn a comparison round as if no NaN could reach it. Only Vulkan has doubles.
+            .set("fast_math", !hardware.has_doubles)
             .set("software", hardware.software);
         let shared = builder.instance(0, planned.len(), "kernel", variables, None);
         let source = builder.link(&shared, &source);

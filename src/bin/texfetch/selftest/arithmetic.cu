@@ -15,6 +15,11 @@ IDENTITY(double_divide, (int)((double)(n * m) / (double)m))
 IDENTITY(double_root, (int)sqrt((double)(n * n)))
 IDENTITY(long_product, (int)(((long long)n << 30) * m / m >> 30))
 
+// A compiler that takes every float to be finite gets these wrong. `m >> 12` is 0.
+IDENTITY(root_of_zero, n + __float_as_int(sqrtf((float)(m >> 12))))
+IDENTITY(divide_by_zero, n + (__float_as_int((float)n / (float)(m >> 12)) - 0x7f800000))
+IDENTITY(nan_to_unsigned, n + (unsigned)__int_as_float(0x7fc00000 | m))
+
 // Only a product that is not rounded leaves anything.
 IDENTITY(fused, (int)rintf(fmaf(1.0f + n * 0x1p-23f, 1.0f - 0x1p-23f, -1.0f - (n - 1) * 0x1p-23f) * -0x1p46f))
 IDENTITY(double_fused, (int)rint(fma(1.0 + n * 0x1p-52, 1.0 - 0x1p-52, -1.0 - (n - 1) * 0x1p-52) * -0x1p104))
