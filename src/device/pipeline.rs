@@ -111,7 +111,8 @@ impl Context {
         let source = wgpu::ShaderSource::Naga(Cow::Owned(module));
         // SAFETY: accessors keep each index inside its argument, which the launch has checked to lie inside its
         // bindings, and the bounds checks stay on unless `lang` proves the user's own in range. Every loop ends: ours
-        // have constant bounds, and `lang` adds a counter to each of the user's that it cannot prove finite.
+        // have constant bounds or retry an atomic that another thread has won, and `lang` adds a counter to each of the
+        // user's that it cannot prove finite. `tests/api/neighbours.rs` tests both claims.
         unsafe {
             self.device.create_shader_module_trusted(wgpu::ShaderModuleDescriptor { label: None, source }, checks)
         }

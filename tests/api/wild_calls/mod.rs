@@ -258,7 +258,7 @@ impl Calls {
             2 => ("var<storage> a: array<u32>;".into(), "_ = a[id.x];"),
             _ => (
                 format!("var a: surface_object<{access}>;"),
-                "surf2Dwrite(surf2Dread(a, 0, 0), a, 16 * id.x, id.y, boundary_zero);",
+                "surf2Dwrite(surf2Dread(a, 0, 0, boundary_zero), a, 16 * id.x, id.y, boundary_zero);",
             ),
         };
         let source = format!(
