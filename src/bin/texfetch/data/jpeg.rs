@@ -1,5 +1,5 @@
 //! JPEG files. `image`'s decoder is called directly, since through `image` it fills a truncated file with grey.
-//! `image`'s encoder would take most of a command's time.
+//! Encoding takes longer than decoding, and `jpeg-encoder` takes three fifths of the time that `image` does.
 
 use std::fs::File;
 use std::io::{BufReader, Read, Seek, Write};
@@ -56,6 +56,7 @@ fn explain(error: DecodeErrors) -> Error {
     match error {
         DecodeErrors::ExhaustedData | DecodeErrors::IoErrors(_) => cut_short(),
         DecodeErrors::Unsupported(scheme) => unsupported(FileFormat::Jpeg, format!("{scheme:?}").trim()),
+        DecodeErrors::FormatStatic(cause) if cause.contains("not supported") => unsupported(FileFormat::Jpeg, cause),
         other => damaged(other),
     }
 }
