@@ -22,19 +22,11 @@ fn $load_if(inside: bool, address: u32) -> {{value}} {
     return $value_of(tf_unpack_{{channel_bytes}}(select(vec4u(), packed, inside)));
 }
 
-// The address of a position that the kernel has found to be in range. Any other gets one within the argument too.
-fn $address_inside(x: i32, y: i32, z: i32) -> u32 {
+// For a position that the kernel has found to be in range. Any other reads some of the argument's bytes.
+fn $load_inside(x: i32, y: i32, z: i32) -> {{value}} {
     let last = $address(args.size - 1u, 0u) - args.offset;
     let row = u32(y) * args.pitch.x + u32(z) * args.pitch.y;
-    return args.offset + min(row + u32(x) * {{units}}u, last);
-}
-
-fn $load_inside(x: i32, y: i32, z: i32) -> {{value}} {
-    return $value_of($read($address_inside(x, y, z)));
-}
-
-fn $store_inside_3d(x: i32, y: i32, z: i32, value: {{value}}) {
-    $write($address_inside(x, y, z), $bits_of(value));
+    return $value_of($read(args.offset + min(row + u32(x) * {{units}}u, last)));
 }
 
 fn $store_1d(given: i32, value: {{value}}) {

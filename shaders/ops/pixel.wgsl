@@ -121,27 +121,23 @@ fn finish(given: Value) -> {{stored}} {
 #end
 }
 
-// `at` counts in the tile. What lies outside that is dropped, unless the constant `is_inside` rules that out.
-fn write(at: vec3i, value: Value, is_inside: bool) {
+// `at` counts in the tile. What lies outside that is dropped.
+fn write(at: vec3i, value: Value) {
 #if writes_surface
     if u32(at.z) < extent(output).z {
         {{output_surface}}write(finish(value), output, at.x * {{output_bytes}}, at.y, at.z, boundary_zero);
     }
 #else
-    if is_inside {
-        store_inside(output, at.x, at.y, at.z, finish(value));
-    } else {
-        store(output, at.x, at.y, at.z, finish(value));
-    }
+    store(output, at.x, at.y, at.z, finish(value));
 #end
 }
 
-fn write_run(at: vec3i, run: Run, is_inside: bool) {
+fn write_run(at: vec3i, run: Run) {
 #if merges
     store4(output, at.x, at.y, at.z, finish(run[0]), finish(run[1]), finish(run[2]), finish(run[3]));
 #else
 #for i in run
-    write(at + vec3i({{i}}, 0, 0), run[{{i}}], is_inside);
+    write(at + vec3i({{i}}, 0, 0), run[{{i}}]);
 #end
 #end
 }

@@ -1,12 +1,13 @@
 // Resizes along x and along one other axis, which an invocation walks.
 //
-// It owns a few columns. It filters each input row along x once, a batch of rows at a time, and keeps in registers
-// what the next output rows still need. Positions are exact ratios of integers.
+// It owns a few columns. It filters each input row along x once, and keeps in registers what the next output rows
+// still need. Positions are exact ratios of integers.
 
 const WALK = {{walk}};
 const LANES = {{lanes}};
-const BATCH = {{batch}};
 const COLUMNS = {{columns}};
+// The input rows that are loaded together.
+const BATCH = {{batch}};
 alias Row = array<Value, COLUMNS>;
 
 // Along x, and along the walk.
@@ -21,7 +22,7 @@ struct Ratio {
 }
 
 // Where the pixel `index` of a grid of `own` pixels lies in one of `other` with the same edges. The products wrap, but
-// what a guess leaves of them is small.
+// what they leave beside the nearest pixel is small.
 fn centre(index: i32, own: i32, other: i32) -> Ratio {
     let nearest = rounded(vec3f(fma(f32(index) + 0.5, f32(other) / f32(own), -0.5))).x;
     let rest = (2 * index + 1) * other - own - nearest * 2 * own;
@@ -53,81 +54,132 @@ fn point(x: i32, walked: i32, other: i32) -> vec3i {
     return select(vec3i(x, other, walked), vec3i(x, walked, other), WALK == 1);
 }
 
-// The x of one of the invocation's columns. Runs lie a workgroup apart. Past the edge, a lone pixel repeats the last.
-fn column_x(start: vec3i, column: i32) -> i32 {
-    let x = start.x + column % RUN + column / RUN * RUN * LANES;
-    return select(x, min(x, tile_corner.x + i32(extent(output).x) - 1), RUN == 1);
+// The invocation's first pixel in the whole output.
+var<private> start: vec3i;
+// The first input row of the batch.
+var<private> first_row: i32;
+
+// Runs lie a workgroup apart.
+fn column_x(column: i32) -> i32 {
+    return start.x + column % RUN + column / RUN * RUN * LANES;
 }
 
-// The pixels at the output's `x` of a batch of input rows, which `lines` has in the block.
-fn filter_column(x: i32, lines: array<vec3i, BATCH>) -> array<Value, BATCH> {
-    var sums: array<Value, BATCH>;
+fn by_address(x: i32, row: i32) -> Value {
+    return read(point(in_block(x, 0), in_block(first_row + row, WALK), unaddressed(start)[3 - WALK]), false);
+}
+
+#if has_window
+// The first input column of the workgroup.
+var<private> window_x: i32;
+
+fn window_pixel(cell: vec2i) -> Value {
+    return by_address(window_x + cell.x, cell.y);
+}
+#end
+
+#if shrinks_x
+// Each row of the batch, filtered for the output's column `x`.
+fn filter_column(x: i32) -> array<Value, BATCH> {
     let position = centre(x, output_size.x, input_size.x);
     let t = fraction(position, output_size.x);
-#if keeps_x
-#for row in batch
-    sums[{{row}}] = read(lines[{{row}}] + vec3i(in_block(x, 0), 0, 0), false);
-#end
-#end
-#if grows_x
-#for row in batch
-    sums[{{row}}] = blend(array(
-#for i in taps
-        read(lines[{{row}}] + vec3i(in_block(position.whole - BEFORE + {{i}}, 0), 0, 0), false),
-#end
-    ), t);
-#end
-#end
-#if shrinks_x
     let scale = f32(input_size.x) / f32(output_size.x);
-    let reach = (input_size.x * (TAPS / 2) + output_size.x - 1) / output_size.x;
+    var sums: array<Value, BATCH>;
     var total = 0.0;
-    for (var pair = 0; pair < reach; pair++) {
-#for i in 2
-        let offset_{{i}} = 2 * pair + {{i}} + 1 - reach;
+#if loops_over_taps
+    let reach = (input_size.x * (TAPS / 2) + output_size.x - 1) / output_size.x;
+    for (var turn = 0; turn < reach; turn++) {
+#else
+    const reach = {{taps_at_once}} / 2;
+    const turn = 0;
+    {
+#end
+#for i in taps_at_once
+        let offset_{{i}} = {{taps_at_once}} * turn + {{i}} + 1 - reach;
         let weight_{{i}} = wide_weight(abs(f32(offset_{{i}}) - t) * (1.0 / scale), scale);
-        let column_{{i}} = vec3i(in_block(position.whole + offset_{{i}}, 0), 0, 0);
         total += weight_{{i}};
 #for row in batch
-        sums[{{row}}] = add_weighted(sums[{{row}}], read(lines[{{row}}] + column_{{i}}, false), weight_{{i}});
+        sums[{{row}}] = add_weighted(sums[{{row}}], by_address(position.whole + offset_{{i}}, {{row}}), weight_{{i}});
 #end
 #end
     }
 #for row in batch
     sums[{{row}}] *= 1.0 / total;
 #end
-#end
     return sums;
 }
 
-// The input rows from `first` on, for each of the invocation's columns. `start` is its first pixel in the whole output.
-fn filter_batch(start: vec3i, first: i32) -> array<array<Value, BATCH>, COLUMNS> {
-    let other = unaddressed(start)[3 - WALK];
-    let lines = array(
-#for row in batch
-        point(0, in_block(first + {{row}}, WALK), other),
+var<private> filtered: array<array<Value, BATCH>, COLUMNS>;
+#else
+var<private> positions: array<Ratio, COLUMNS>;
+
+fn filter_pixel(column: u32, row: u32) -> Value {
+#if keeps_x
+    return by_address(positions[column].whole, i32(row));
+#else
+    let first = positions[column].whole - BEFORE;
+    return blend(array(
+#for i in taps
+#if has_window
+        from_window(vec2i(first - window_x, 0), {{i}}, row),
+#else
+        by_address(first + {{i}}, i32(row)),
 #end
-    );
-    return array(
-#for column in columns
-        filter_column(column_x(start, {{column}}), lines),
+#end
+    ), fraction(positions[column], output_size.x));
+#end
+}
+
+#if !has_window
+var<private> filtered: array<array<Value, BATCH>, COLUMNS>;
+#end
+#end
+
+fn load_batch(first: i32, lane: u32) {
+    first_row = first;
+#for c in columns
+#if shrinks_x
+    filtered[{{c}}] = filter_column(column_x({{c}}));
+#else
+    positions[{{c}}] = centre(column_x({{c}}), output_size.x, input_size.x);
+#end
+#if !shrinks_x && !has_window
+#for row in batch
+    filtered[{{c}}][{{row}}] = filter_pixel({{c}}, {{row}});
+#end
+#end
+#end
+#if has_window
+    window_x = centre(start.x - i32(lane) * RUN, output_size.x, input_size.x).whole - BEFORE;
+    fill_window(lane);
+#end
+}
+
+// One row of the batch, filtered along x. From a window, that waits until here, which takes fewer registers.
+fn batch_row(row: u32) -> Row {
+    return Row(
+#for c in columns
+#if has_window
+        filter_pixel({{c}}, row),
+#else
+        filtered[{{c}}][row],
+#end
 #end
     );
 }
 
-fn write_row(start: vec3i, walked: i32, row: Row) {
+fn write_row(walked: i32, row: Row) {
 #for run in runs
-    write_run(point(column_x(start, {{run}} * RUN), walked, start[3 - WALK]) - tile_corner, Run(
+    write_run(point(column_x({{run}} * RUN), walked, start[3 - WALK]) - tile_corner, Run(
 #for i in run
         row[{{run}} * RUN + {{i}}],
 #end
-    ), RUN == 1);
+    ));
 #end
 }
 
 #if shrinks_walk
 // Each input row adds to the few output rows around it. When it passes one, the oldest of those is complete.
-fn walk(start: vec3i, end: i32) {
+fn walk(end: i32, lane: u32) {
     let size = input_size[WALK];
     let scale = f32(size) / f32(output_size.y);
     var input_row = centre(start[WALK] - TAPS / 2, output_size.y, size).whole;
@@ -135,21 +187,22 @@ fn walk(start: vec3i, end: i32) {
     var sums: array<Row, TAPS + 1>;
     var totals: array<f32, TAPS + 1>;
     while position.whole - BEFORE < end {
-        let batch = filter_batch(start, input_row);
+        load_batch(input_row, lane);
         input_row += BATCH;
 #for row in batch
+        let row_{{row}} = batch_row({{row}});
 #for i in taps
         let weight_{{row}}_{{i}} = wide_weight(abs(f32({{i}} - BEFORE) - fraction(position, size)), scale);
         totals[{{i}}] += weight_{{row}}_{{i}};
 #for c in columns
-        sums[{{i}}][{{c}}] = add_weighted(sums[{{i}}][{{c}}], batch[{{c}}][{{row}}], weight_{{row}}_{{i}});
+        sums[{{i}}][{{c}}] = add_weighted(sums[{{i}}][{{c}}], row_{{row}}[{{c}}], weight_{{row}}_{{i}});
 #end
 #end
         position.rest += 2 * output_size.y;
         if position.rest >= 2 * size {
             let complete = position.whole - BEFORE;
             if complete >= start[WALK] && complete < end {
-                write_row(start, complete, Row(
+                write_row(complete, Row(
 #for c in columns
                     sums[0][{{c}}] * (1.0 / totals[0]),
 #end
@@ -166,17 +219,22 @@ fn walk(start: vec3i, end: i32) {
 }
 #else
 // One batch holds all the input rows of the invocation. Each few of them give the output rows that lie between.
-fn walk(start: vec3i, end: i32) {
+fn walk(end: i32, lane: u32) {
     var output_row = start[WALK];
     var position = centre(output_row, output_size.y, input_size[WALK]);
-    let batch = filter_batch(start, position.whole - BEFORE);
+    load_batch(position.whole - BEFORE, lane);
+    var taps: array<Row, BATCH>;
+#for row in taps_after_first
+    taps[{{row}}] = batch_row({{row}});
+#end
 #for row in gaps
+    taps[{{row}} + TAPS - 1] = batch_row({{row}} + TAPS - 1);
     while position.rest < 2 * output_size.y && output_row < end {
-        write_row(start, output_row, Row(
+        write_row(output_row, Row(
 #for c in columns
             blend(array(
 #for i in taps
-                batch[{{c}}][{{row}} + {{i}}],
+                taps[{{row}} + {{i}}][{{c}}],
 #end
             ), fraction(position, output_size.y)),
 #end
@@ -193,7 +251,11 @@ fn walk(start: vec3i, end: i32) {
 fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) lane: vec3u) {
     let in_tile = point(i32(group.x * LANES * COLUMNS + lane.x * RUN), i32(group.y) * rows, i32(group.z));
     let size = vec3i(extent(output));
-    if in_tile.x < size.x {
-        walk(in_tile + tile_corner, min(in_tile[WALK] + rows, size[WALK]) + tile_corner[WALK]);
+    start = in_tile + tile_corner;
+#if !has_window
+    if in_tile.x >= size.x {
+        return;
     }
+#end
+    walk(min(in_tile[WALK] + rows, size[WALK]) + tile_corner[WALK], lane.x);
 }

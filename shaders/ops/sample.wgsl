@@ -57,41 +57,11 @@ fn is_outside(at: Footprint) -> bool {
 }
 
 #if has_window
-// The part of the input around the middle of the workgroup's tile. Each pixel is addressed and converted once, and the
-// scattered taps are then read from fast memory. An odd pitch spreads a column over its banks.
-const ROWS_AT_ONCE = u32(GROUP.x * GROUP.y / 16);
-const WINDOW = vec2u({{window_columns}} * 16, {{window_rows}} * ROWS_AT_ONCE);
-const PITCH = WINDOW.x + 1;
-var<workgroup> window: array<Value, PITCH * WINDOW.y>;
+// The first pixel of the window, which lies around the middle of the workgroup's tile.
 var<private> window_corner: vec3i;
 
-fn fill_window(tile: vec3i, lane: u32) {
-    let middle = min(tile + TILE / 2, vec3i(extent(output)) - 1);
-    window_corner = footprint(position(middle), middle).first + vec3i((TAPS - vec2i(WINDOW)) / 2, 0);
-    let row = min(lane / 16u, ROWS_AT_ONCE - 1u);
-    let column = lane & 15u;
-    let first = window_corner + vec3i(vec3u(column, row, 0));
-    var values: array<array<Value, {{window_columns}}>, {{window_rows}}>;
-    let corner = unaddressed(window_corner).xy;
-    if all(corner >= vec2i()) && all(vec2u(corner) + WINDOW <= extent(input).xy) {
-#for y in window_rows
-#for x in window_columns
-        values[{{y}}][{{x}}] = read(unaddressed(first) + vec3i({{x}} * 16, {{y}} * i32(ROWS_AT_ONCE), 0), true);
-#end
-#end
-    } else {
-#for y in window_rows
-#for x in window_columns
-        values[{{y}}][{{x}}] = by_address(first + vec3i({{x}} * 16, {{y}} * i32(ROWS_AT_ONCE), 0));
-#end
-#end
-    }
-#for y in window_rows
-#for x in window_columns
-    window[row * PITCH + column + {{y}} * ROWS_AT_ONCE * PITCH + {{x}} * 16] = values[{{y}}][{{x}}];
-#end
-#end
-    workgroupBarrier();
+fn window_pixel(cell: vec2i) -> Value {
+    return by_address(window_corner + vec3i(cell, 0));
 }
 
 fn is_in_window(at: Footprint) -> bool {
@@ -102,8 +72,7 @@ fn is_in_window(at: Footprint) -> bool {
 fn tap(first: vec3i, x: u32, y: u32, z: u32, way: u32) -> Value {
 #if has_window
     if way == FROM_WINDOW {
-        let cell = vec2u(first.xy - window_corner.xy);
-        return window[min(cell.y * PITCH + cell.x, (WINDOW.y - TAPS) * PITCH + WINDOW.x - TAPS) + y * PITCH + x];
+        return from_window(first.xy - window_corner.xy, x, y);
     }
 #end
     let index = first + vec3i(vec3u(x, y, z));
@@ -191,7 +160,9 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) lane:
 #end
 #end
 #if has_window
-    fill_window(tile, lane.y * u32(GROUP.x) + lane.x);
+    let middle = min(tile + TILE / 2, vec3i(extent(output)) - 1);
+    window_corner = footprint(position(middle), middle).first + vec3i((TAPS - vec2i(WINDOW)) / 2, 0);
+    fill_window(lane.y * u32(GROUP.x) + lane.x);
 #end
     var runs: array<Run, RUNS.x * RUNS.y>;
     var corners: array<vec3i, RUNS.x * RUNS.y>;
@@ -221,12 +192,12 @@ fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_id) lane:
 #if is_partial
 #for i in pixels
     if is_in_part(footprint_{{i}}) {
-        write(at_{{i}}, runs[{{i}} / RUN][{{i}} % RUN], false);
+        write(at_{{i}}, runs[{{i}} / RUN][{{i}} % RUN]);
     }
 #end
 #else
 #for i in runs
-    write_run(corners[{{i}}], runs[{{i}}], false);
+    write_run(corners[{{i}}], runs[{{i}}]);
 #end
 #end
 }

@@ -91,7 +91,7 @@ macro_rules! accessors {
 
 const OF_BUFFERS: &[Accessor] = accessors! {
     Read: "load" as "1d", "load" as "2d", "load" as "3d", "load_inside";
-    Write: "store" as "1d", "store" as "2d", "store" as "3d", "store_inside" as "3d", "store4";
+    Write: "store" as "1d", "store" as "2d", "store" as "3d", "store4";
     Query: "extent";
 };
 

@@ -119,8 +119,8 @@ impl<'a> Demand<'a> {
             }
             (_, Some(Handle::Buffer(format)), Value::Memory(span)) => {
                 require(span.format.is_none_or(|given| given.scalar == format.scalar))?;
-                // `load_inside` and `store_inside` have no element to fall back on.
-                if span.kernel_sizes(format.bytes().into())?.contains(&0) && usage.role != Some(Role::Query) {
+                // `load_inside` has no element to fall back on.
+                if span.kernel_sizes(format.bytes().into())?.contains(&0) && usage.role == Some(Role::Read) {
                     return Ok(Self::Numbers(Numbers::default()));
                 }
                 elements(span, format, Purpose::Elements, false)

@@ -11,6 +11,7 @@ mod sample;
 mod scratch;
 mod shader;
 mod tiles;
+mod window;
 mod writer;
 
 pub use data::{Input, Output};

@@ -11,6 +11,7 @@ use super::reader::Reader;
 use super::sample::warp_by;
 use super::shader::{Filter, LONGEST_AXIS, Program, View};
 use super::tiles::{Operation, fill};
+use super::window::{Window, wants_plain_code};
 use super::writer::Writer;
 use crate::error::at_most;
 use crate::template::Variables;
@@ -110,32 +111,62 @@ impl Operation for Pass {
 
     fn launch(&mut self, input: &View, output: &View, tile: Block, _: Option<Block>) -> Result<()> {
         /// Enough to fill a large GPU.
-        const INVOCATIONS: u64 = 1 << 18;
-        let walk = if self.from[2] == self.to[2] { 1 } else { 2 };
-        let (from, to, taps, run) = (self.from, self.to, self.filter.interpolation.taps(), self.filter.run());
-        let shrinks_walk = to[walk] < from[walk];
-        let batch =
-            if shrinks_walk || self.device.capabilities().is_software() { 4 + taps / 4 * 2 } else { 4 + 2 * taps };
-        let plan = Plan {
-            walk,
-            along_x: to[0].cmp(&from[0]),
-            shrinks_walk,
-            averages: self.averages,
-            lanes: 128,
-            runs: 1,
-            batch,
-        };
-        let columns = plan.runs * run;
-        let most_rows = match shrinks_walk {
+        const INVOCATIONS: u64 = 1 << 17;
+        let (plan, from, to) = (self.plan(), self.from, self.to);
+        let (walk, columns) = (plan.walk, plan.runs * self.filter.run());
+        let most_rows = match plan.shrinks_walk {
             true => 16,
-            false => (u64::from(plan.batch - taps) * u64::from(to[walk]) / u64::from(from[walk]) + 1).min(64),
+            false => (u64::from(plan.batch - plan.taps) * u64::from(to[walk]) / u64::from(from[walk]) + 1).min(64),
         };
         let rows = (tile.pixels() / u64::from(columns) / INVOCATIONS).clamp(most_rows.min(4), most_rows) as u32;
-        self.filter
-            .launch(&self.device, Program::Resize(plan), input, output, from)?
+        (self.filter.launch(&self.device, Program::Resize(plan), input, output, from)?)
             .bind("output_size", [to[0], to[walk]])
             .bind("rows", rows)
             .launch([tile.size[0].div_ceil(plan.lanes * columns), tile.size[walk].div_ceil(rows), tile.size[3 - walk]])
+    }
+}
+
+impl Pass {
+    fn plan(&self) -> Plan {
+        let (from, to, taps, run) = (self.from, self.to, self.filter.interpolation.taps(), self.filter.run());
+        let walk = if from[2] == to[2] { 1 } else { 2 };
+        let (shrinks_walk, is_plain) = (to[walk] < from[walk], wants_plain_code(&self.device));
+        let along_x = match to[0].cmp(&from[0]) {
+            Ordering::Less => {
+                let taps = 2 * (from[0] * (taps / 2)).div_ceil(to[0]);
+                AlongX::Shrinks { taps: (taps <= 8 && !is_plain).then_some(taps) }
+            }
+            Ordering::Equal => AlongX::Stays,
+            Ordering::Greater => AlongX::Grows,
+        };
+        let batch = match (shrinks_walk, is_plain) {
+            (true, true) => 1,
+            (true, false) => 4,
+            (false, true) => taps + 2,
+            (false, false) => 4 + 2 * taps,
+        };
+        let plan = Plan {
+            walk,
+            along_x,
+            shrinks_walk,
+            averages: self.averages,
+            taps,
+            lanes: 32,
+            runs: 1,
+            batch,
+            window: None,
+        };
+        if is_plain || shrinks_walk || along_x != AlongX::Grows {
+            return plan;
+        }
+        // A workgroup's columns lie within 80 of the input, or else within 144.
+        let is_steep = 128 * u64::from(from[0]) <= 75 * u64::from(to[0]);
+        let (lanes, runs, width) = match (run, is_steep) {
+            (1, _) => (64, 1 + u32::from(is_steep), 80),
+            (_, true) => (32, 1, 80),
+            (_, false) => (32, 1, 144),
+        };
+        Plan { lanes, runs, window: Window([width, batch]).on(&self.device, self.filter.input), ..plan }
     }
 }
 
@@ -143,37 +174,50 @@ impl Operation for Pass {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Plan {
     walk: usize,
-    /// The output's width against the input's.
-    along_x: Ordering,
+    along_x: AlongX,
     shrinks_walk: bool,
     averages: bool,
+    taps: u32,
     lanes: u32,
     /// Those of one invocation in a row.
     runs: u32,
     /// The input rows that an invocation loads at once.
     batch: u32,
+    window: Option<Window>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum AlongX {
+    /// With the number of its taps, if they are few enough to unroll.
+    Shrinks {
+        taps: Option<u32>,
+    },
+    Stays,
+    Grows,
 }
 
 impl Plan {
-    pub fn describe(
-        &self,
-        run: u32,
-        interpolation: Interpolation,
-        variables: &mut Variables,
-    ) -> &'static [&'static str] {
+    pub fn describe(&self, run: u32, variables: &mut Variables) -> &'static [&'static str] {
         variables
             .set("walk", self.walk)
             .set("has_z", self.walk == 2)
-            .set("shrinks_x", self.along_x.is_lt())
-            .set("keeps_x", self.along_x.is_eq())
-            .set("grows_x", self.along_x.is_gt())
+            .set("keeps_x", self.along_x == AlongX::Stays)
             .set("shrinks_walk", self.shrinks_walk)
             .set("averages", self.averages)
             .set("lanes", self.lanes)
             .set("runs", self.runs)
             .set("columns", self.runs * run)
             .set("batch", self.batch)
-            .set("gaps", (self.batch + 1).saturating_sub(interpolation.taps()));
+            .set("gaps", (self.batch + 1).saturating_sub(self.taps));
+        if let AlongX::Shrinks { taps } = self.along_x {
+            variables
+                .set("shrinks_x", true)
+                .set("loops_over_taps", taps.is_none())
+                .set("taps_at_once", taps.unwrap_or(2));
+        }
+        if let Some(window) = self.window {
+            window.describe(self.lanes, self.batch, variables);
+        }
         &[include_str!("../../shaders/ops/resize.wgsl")]
     }
 }

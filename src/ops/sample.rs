@@ -10,6 +10,7 @@ use super::options::{Interpolation, Options};
 use super::reader::Reader;
 use super::shader::{Filter, Handle, LONGEST_AXIS, Program, View, is_volume, mismatch, range_of};
 use super::tiles::{Operation, fill};
+use super::window::{Window, wants_plain_code};
 use super::writer::Writer;
 use crate::error::at_most;
 use crate::template::Variables;
@@ -73,7 +74,7 @@ fn remap_by(input: Input<'_>, field: Field<'_>, output: Output<'_>, options: Opt
     let field = Field { data: field.data.apart_from(&output)?, ..field };
     interpolate(input, output, options, |reader| {
         let bounds = if reader.is_resident() { None } else { Bounds::of(&field) };
-        Ok(Positions::Field { kind: field.kind, bounds, reader: Box::new(Reader::new(field.data)), shown: None })
+        Ok(Positions::Field { kind: field.kind, bounds, reader: Reader::new(field.data), shown: None })
     })
 }
 
@@ -91,8 +92,8 @@ fn interpolate<'a>(
     let (device, input_size, reader) = (input.device.clone(), input.pixels.size, Reader::new(input.clone()));
     let positions = positions(&reader)?;
     let texture = if options.hardware_weights { texture_of(&input, &filter, positions.has_z())? } else { None };
-    let writer = Writer::new(&device, output, [0; 3]);
-    fill(&mut Sampling { device, filter, input_size, positions }, &mut reader.seen_as(texture), writer)
+    let (is_list, writer) = (output.0.size[1] == 1, Writer::new(&device, output, [0; 3]));
+    fill(&mut Sampling { device, filter, input_size, is_list, positions }, &mut reader.seen_as(texture), writer)
 }
 
 /// `input` for the texture unit, if that can do all that `filter` asks.
@@ -116,8 +117,8 @@ enum Positions<'a> {
     Field {
         kind: PointKind,
         bounds: Option<Bounds>,
-        reader: Box<Reader<'a>>,
-        shown: Option<(Block, View)>,
+        reader: Reader<'a>,
+        shown: Option<(Block, Argument)>,
     },
 }
 
@@ -134,6 +135,8 @@ struct Sampling<'a> {
     device: Device,
     filter: Filter,
     input_size: [u32; 3],
+    /// The output has one row.
+    is_list: bool,
     positions: Positions<'a>,
 }
 
@@ -148,55 +151,52 @@ impl Sampling<'_> {
         Block::addressed(first, last, self.input_size, self.filter.address)
     }
 
-    fn plan(&self, input: &View, tile: Block, is_partial: bool) -> Plan {
-        let capabilities = self.device.capabilities();
+    /// The tiling depends on the whole operation alone, since the rounding of steps depends on the tiling.
+    fn plan(&self, input: &View, is_partial: bool) -> Plan {
         let (has_z, run, taps) = (self.positions.has_z(), self.filter.run(), self.filter.interpolation.taps());
-        let locator = match &self.positions {
+        let (locator, affine) = match &self.positions {
             // A step's rounding would decide a tie between the nearest pixels.
-            Positions::Matrix(transform) if transform.can_step([32, 32]) && taps > 1 => Locator::Steps,
-            Positions::Matrix(transform) => Locator::Matrix { divides: transform.divides },
-            Positions::Field { kind, .. } => Locator::Field(*kind),
-        };
-        let loads = taps.pow(2 + u32::from(has_z)) * run;
-        // Enough loads in flight to hide the memory's latency. A CPU has none to hide, and compiles each copy slowly.
-        let runs = if capabilities.is_software() { 1 } else { (16 / loads).clamp(1, 4) };
-        let is_list = tile.size[1] == 1 && locator != Locator::Steps;
-        let (group, runs) =
-            if is_list { ([128, 1], [runs, 1]) } else { ([16 / run.min(2), 8 * run.min(2)], [1, runs]) };
-        let direct = Plan {
-            locator,
-            has_z,
-            is_partial,
-            group,
-            runs,
-            window: None,
-            has_inner_path: !capabilities.is_software() && input.handle != Handle::Texture,
-        };
-
-        let is_thin = self.filter.input.channels() == 1;
-        let (pixels, window) = if is_thin { ([32, 32], [48, 48]) } else { ([16, 16], [32, 32]) };
-        let group = [16 / run.min(2), if is_thin { 8 * run.min(2) } else { 16 }];
-        let group = [group[0].min(pixels[0] / run), group[1]];
-        let runs = [pixels[0] / run / group[0], pixels[1] / group[1]];
-        let fits = match &self.positions {
-            Positions::Matrix(transform) if !transform.divides => {
-                (0..2).all(|axis| transform.spread(pixels)[axis] + f64::from(taps) <= f64::from(window[axis]))
+            Positions::Matrix(transform)
+                if transform.can_step(if self.is_list { [512, 1] } else { [32, 32] }) && taps > 1 =>
+            {
+                (Locator::Steps, Some(transform))
             }
-            _ => true,
+            Positions::Matrix(transform) => {
+                (Locator::Matrix { divides: transform.divides }, Some(transform).filter(|_| !transform.divides))
+            }
+            Positions::Field { kind, .. } => (Locator::Field(*kind), None),
         };
-        let bytes = (window[0] + 1) * window[1] * self.filter.input.channels().next_power_of_two() * 4;
-        let pays = taps == 4 && !has_z && !is_list;
-        let has_room = bytes <= capabilities.limits.max_compute_workgroup_storage_size;
-        match pays && fits && has_room && !capabilities.is_software() {
-            true => Plan {
-                group,
-                runs,
-                window: (input.handle == Handle::Buffer && !is_partial).then_some(window),
-                has_inner_path: false,
-                ..direct
-            },
-            false => direct,
+        let group = if self.is_list { [128, 1] } else { [16 / run.min(2), 8 * run.min(2)] };
+        let plain = Plan { locator, has_z, is_partial, has_inner_path: false, group, runs: [1, 1], window: None };
+        if wants_plain_code(&self.device) {
+            return plain;
         }
+
+        // The input rows that a row of 16 output pixels crosses.
+        let crossed = affine.map(|transform| transform.spread([16, 1])).map_or(4.0, |[_, y, z]| y.max(z));
+        let (pixels, size) =
+            if self.filter.input.channels() == 1 { ([32, 32], [48, 48]) } else { ([16, 16], [32, 32]) };
+        let fits = affine.is_none_or(|transform| {
+            transform.spread(pixels).into_iter().zip(size).all(|(spread, size)| spread + 3.0 < size.into())
+        });
+        // Cubic taps overlap enough to pay for a window. Down a column, the cache serves one lane at a time.
+        let pays = (taps == 4 || crossed > 12.0) && !has_z && !self.is_list;
+        if let Some(window) = Window(size).on(&self.device, self.filter.input).filter(|_| fits && pays) {
+            let group = [pixels[0] / run, if run == 1 { 8 } else { 16 }];
+            let window = (input.handle == Handle::Buffer && !is_partial).then_some(window);
+            return Plan { group, runs: [1, pixels[1] / group[1]], window, ..plain };
+        }
+
+        // Enough loads in flight to hide the memory's latency.
+        let count = (16 / (taps.pow(2 + u32::from(has_z)) * run)).clamp(1, 4);
+        let (group, runs) = match (self.is_list, run, count) {
+            (true, ..) => (group, [count, 1]),
+            (_, 1, _) if crossed < 1.0 => ([32, 4], [1, count]),
+            (_, 1, 4) if crossed > 10.0 => ([8, 16], [4, 1]),
+            (_, 1, 4) => (group, [2, 2]),
+            _ => (group, [1, count]),
+        };
+        Plan { group, runs, has_inner_path: input.handle != Handle::Texture, ..plain }
     }
 }
 
@@ -225,7 +225,7 @@ impl Operation for Sampling<'_> {
     }
 
     fn launch(&mut self, input: &View, output: &View, tile: Block, part: Option<Block>) -> Result<()> {
-        let (plan, run) = (self.plan(input, tile, part.is_some()), self.filter.run());
+        let (plan, run) = (self.plan(input, part.is_some()), self.filter.run());
         let mut launch = self.filter.launch(&self.device, Program::Sample(plan), input, output, self.input_size)?;
         if let Some(part) = part {
             launch = launch.bind("part_corner", part.corner).bind("part_size", part.size);
@@ -236,9 +236,9 @@ impl Operation for Sampling<'_> {
             Positions::Field { kind, reader, shown, .. } => {
                 let view = match shown.take().filter(|(shown, _)| *shown == tile) {
                     Some((_, view)) => view,
-                    None => reader.block(kind.block(tile))?,
+                    None => reader.block(kind.block(tile))?.argument,
                 };
-                launch.bind("field", shown.insert((tile, view)).1.argument.clone())
+                launch.bind("field", shown.insert((tile, view)).1.clone())
             }
         };
         let [columns, rows] = from_fn(|axis| {
@@ -261,8 +261,7 @@ pub(super) struct Plan {
     group: [u32; 2],
     /// Those of one invocation.
     runs: [u32; 2],
-    /// The pixels of the input that a workgroup keeps in its own memory.
-    window: Option<[u32; 2]>,
+    window: Option<Window>,
 }
 
 /// How an invocation finds its positions.
@@ -277,7 +276,7 @@ enum Locator {
 }
 
 impl Plan {
-    pub fn describe(&self, run: u32, variables: &mut Variables) -> &'static [&'static str] {
+    pub fn describe(&self, run: u32, taps: u32, variables: &mut Variables) -> &'static [&'static str] {
         let runs = self.runs[0] * self.runs[1];
         variables
             .set("has_z", self.has_z)
@@ -298,12 +297,9 @@ impl Plan {
                 .set("has_doubles", kind.has_doubles)
                 .set("rank", kind.rank),
         };
-        if let Some([width, height]) = self.window {
-            let rows_at_once = self.group[0] * self.group[1] / 16;
-            variables
-                .set("has_window", true)
-                .set("window_columns", width / 16)
-                .set("window_rows", height / rows_at_once);
+        if let Some(window) = self.window {
+            let lanes = self.group[0] * self.group[1];
+            window.describe(lanes, taps, variables.set("lanes", lanes));
         }
         &[include_str!("../../shaders/ops/position.wgsl"), include_str!("../../shaders/ops/sample.wgsl")]
     }

@@ -184,10 +184,12 @@ impl Variant {
     fn source(&self) -> String {
         let mut variables = self.variables();
         let own = match self.program {
-            Program::Sample(plan) => plan.describe(self.filter.run(), &mut variables),
-            Program::Resize(plan) => plan.describe(self.filter.run(), self.filter.interpolation, &mut variables),
+            Program::Sample(plan) => plan.describe(self.filter.run(), self.filter.interpolation.taps(), &mut variables),
+            Program::Resize(plan) => plan.describe(self.filter.run(), &mut variables),
         };
-        let files = [include_str!("../../shaders/ops/pixel.wgsl")].into_iter().chain(own.iter().copied());
+        let files = [include_str!("../../shaders/ops/pixel.wgsl"), include_str!("../../shaders/ops/window.wgsl")]
+            .into_iter()
+            .chain(own.iter().copied());
         variables.expand(&files.flat_map(code_lines).collect::<Vec<_>>())
     }
 
