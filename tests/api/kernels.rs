@@ -115,6 +115,16 @@ fn memory_past_the_bindings_of_a_launch_is_refused_with_both_numbers() -> Result
 }
 
 #[test]
+fn storage_and_uniform_buffers_count_together_where_they_share_slots() -> Result<()> {
+    let limits = wgpu::Limits { max_buffers_and_acceleration_structures_per_shader_stage: 2, ..Default::default() };
+    let gpu = Device::with_options(DeviceOptions { limits: Some(limits), ..Default::default() })?;
+    let launch = gpu.wgsl(&SHIFT.replace('T', "f32"))?.kernel("main")?.bind("shift", 0);
+    let launch = launch.bind("source", &gpu.alloc::<f32>(4)?).bind("out", &gpu.alloc::<f32>(4)?);
+    assert_refused(launch.launch([1]), &["needs 3 buffer bindings", "has 2"]);
+    Ok(())
+}
+
+#[test]
 fn plain_storage_has_the_limits_of_one_binding() -> Result<()> {
     let source = "var<storage, read_write> plain: array<u32>; var other: buffer<u32>;
         @compute @workgroup_size(1) fn main() { plain[0] = load(other, 0); }";

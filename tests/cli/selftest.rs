@@ -33,3 +33,11 @@ fn a_dump_holds_each_shader_once_and_a_bad_folder_is_named() {
     assert_eq!(dumped(), files);
     assert_mentions(&check("k.cu").refusal(), &["cannot write k.cu", "TEXFETCH_DUMP"]);
 }
+
+#[test]
+fn posing_as_another_back_end_takes_its_features_away() {
+    for (profile, lacking) in [("metal", "SHADER_F64"), ("dxc", "SHADER_F64"), ("fxc", "SHADER_INT64")] {
+        let info = Outcome::of(Folder::new().command(&["info"]).env("TEXFETCH_FEATURES", profile)).success();
+        assert!(info.contains("IMMEDIATES") && !info.contains(lacking), "{profile}: {info}");
+    }
+}
