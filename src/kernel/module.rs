@@ -220,11 +220,11 @@ impl Kernel {
     }
 
     /// Compiles a C kernel all the way to a pipeline, for descriptors that suit its fetches, and returns its WGSL.
-    /// [`Launch::wgsl`] gives that of a real launch.
+    /// [`Launch::wgsl`] gives that of a real launch. A WGSL kernel was checked when it was loaded, and gives its source.
     pub fn check(&self) -> Result<String> {
         match &self.entry {
             Entry::C(module, name, kernel) => module.check(name, kernel.as_deref()),
-            Entry::Wgsl(..) => Err(self.misuse("is WGSL already, and was checked when it was loaded")),
+            Entry::Wgsl(module, _) => Ok(module.compiled.source.text().to_owned()),
         }
     }
 

@@ -16,6 +16,13 @@ fn check_gives_each_kernel_a_line() {
 }
 
 #[test]
+fn check_takes_wgsl() {
+    let folder = Folder::new();
+    folder.write("k.wgsl", "var out: buffer<u8>; @compute @workgroup_size(1) fn one() { store(out, 0, 1); }");
+    assert_eq!(folder.texfetch(&["check", "k.wgsl"]).success(), "ok one\n");
+}
+
+#[test]
 fn check_takes_definitions_includes_and_kernels() {
     let folder = Folder::new();
     folder.write("k.cu", KERNELS).write("headers/absent.h", "#define SCALE 2");

@@ -75,6 +75,39 @@ fn dialect() {
     });
 }
 
+#[test]
+fn what_would_exhaust_naga_or_the_driver_is_refused() -> Result<()> {
+    let gpu = Device::new()?;
+    let levels = |count: usize, line: &str| {
+        let level = |level: usize| line.replace('#', &level.to_string()).replace('^', &(level + 1).to_string());
+        String::from_iter((0..count).map(level))
+    };
+    let module = |declarations: &str, body: &str| {
+        gpu.wgsl(&format!("{declarations} var out: buffer<i32>; @compute @workgroup_size(1) fn k() {{ {body} }}"))
+    };
+    let arms =
+        |count| format!("let a = load(out, 0); {} {{ store(out, 0, f0()); }}", levels(count, "if a == ^ {} else "));
+    let cases = [
+        (levels(20_000, "const a# = a^;"), String::new(), "more than 100 deep"),
+        (levels(200, "fn f^() { f#(); }"), String::new(), "more than 100 deep"),
+        (levels(40, "fn f#() { f^(); f^(); }"), String::new(), "over 4000000 tokens"),
+        (levels(40, "struct S# { a: S^, b: S^ }"), String::new(), "over 4000000 tokens"),
+        (levels(2000, "var<uniform> a#: f32;"), String::new(), "at most 1024 parameters"),
+        (String::new(), arms(5000), "more than 500 branches"),
+        (String::new(), "var a: array<f32, 65537>;".into(), "262148 bytes"),
+        ("var<private> a: array<f32, 65537>;".into(), String::new(), "262148 bytes"),
+        ("var<storage> a: array<f32, 65537>;".into(), "let b = a;".into(), "262148 bytes"),
+    ];
+    for (declarations, body, cause) in cases {
+        let message = module(&declarations, &body).expect_err(cause).to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+    let (out, calls) = (gpu.alloc::<i32>(1)?, levels(90, "fn f#() -> i32 { return f^() + 1; }"));
+    module(&(calls + "fn f90() -> i32 { return 0; }"), &arms(490))?.kernel("k")?.bind("out", &out).launch([1])?;
+    assert_eq!(out.read()?, [90]);
+    Ok(())
+}
+
 /// Launches an empty grid, with the first argument for each parameter that is not refused.
 fn compile(gpu: &Device, kernel: &Kernel) -> Result<()> {
     let choices = arguments(gpu)?;

@@ -6,8 +6,7 @@ use super::declarations::Declarations;
 use super::lexer::Tokens;
 use super::module::{Edit, safe_name};
 use crate::access::{Accessor, Handle};
-use crate::lang::Diagnostic;
-use crate::lang::{Kind, Use};
+use crate::lang::{Diagnostic, Kind, Use};
 
 /// The boundary mode of a surface function that names none, as in CUDA.
 const DEFAULT_BOUNDARY: &str = "boundary_trap";
@@ -20,8 +19,8 @@ pub(super) fn rewrite(
     edits: &mut Vec<Edit>,
 ) -> Result<Vec<Use>, Diagnostic> {
     let mut rewriter = Rewriter { tokens, declarations, edits, uses: Vec::new(), taken: Vec::new() };
-    for function in &declarations.functions {
-        rewriter.function(function.clone())?;
+    for function in declarations.kept.iter().filter(|declaration| declaration.keyword == "fn") {
+        rewriter.function(function.tokens.clone())?;
     }
     Ok(rewriter.uses)
 }

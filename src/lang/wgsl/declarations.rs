@@ -10,15 +10,24 @@ use crate::access::{Handle, is_builtin_in_use};
 use crate::lang::{Diagnostic, Kind, Parameter};
 use crate::{Format, ImageType, Scalar};
 
+const MOST_PARAMETERS: usize = 1024;
+
 #[derive(Default)]
 pub(super) struct Declarations<'a> {
     pub parameters: Vec<Parameter>,
-    /// The tokens of each function, from `fn` to its closing brace.
-    pub functions: Vec<Range<usize>>,
+    /// Those that stay in the text.
+    pub kept: Vec<Declaration<'a>>,
     /// Names that would shadow a built-in which generated code calls.
     pub shadowing: FxHashSet<&'a str>,
-    /// The names of the declarations that stay in the text.
+    /// Of those that are kept.
     pub names: FxHashSet<&'a str>,
+}
+
+pub(super) struct Declaration<'a> {
+    pub keyword: &'a str,
+    pub name: &'a str,
+    /// From its keyword to its end.
+    pub tokens: Range<usize>,
 }
 
 pub(super) fn scan<'a>(tokens: &Tokens<'a>, edits: &mut Vec<Edit>) -> Result<Declarations<'a>, Diagnostic> {
@@ -44,13 +53,11 @@ pub(super) fn scan<'a>(tokens: &Tokens<'a>, edits: &mut Vec<Edit>) -> Result<Dec
             }
             // Nothing overrides it. As a constant it is checked now, with the user's line, and not by wgpu at a launch.
             edits.push(Edit::text(tokens.span(start..name), "const"));
-        } else if keyword == "fn" {
-            found.functions.push(index..end);
-            if (start..index).any(|at| tokens.get(at) == "compute") {
-                strip_entry_attributes(tokens, start..index, edits);
-            }
+        } else if keyword == "fn" && (start..index).any(|at| tokens.get(at) == "compute") {
+            strip_entry_attributes(tokens, start..index, edits);
         }
         if stays {
+            found.kept.push(Declaration { keyword, name: tokens.get(name), tokens: index..end });
             found.names.insert(tokens.get(name));
             found.shadowing.extend(Some(tokens.get(name)).filter(|name| is_builtin_in_use(name)));
         }
@@ -99,6 +106,9 @@ fn variable(
     };
     if parameters.iter().any(|parameter| parameter.name == tokens.get(name)) {
         return Err(tokens.error(name, format!("`{}` is declared twice", tokens.get(name))));
+    }
+    if parameters.len() == MOST_PARAMETERS {
+        return Err(tokens.error(name, format!("a module has at most {MOST_PARAMETERS} parameters")));
     }
     edits.push(match space {
         "" => Edit::text(tokens.span(whole), ""),

@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
+use super::limits::{branch_depth, chain_length};
 use crate::lang::{Diagnostic, Text};
 
 /// Far above real code, and below what would exhaust the stack of a parser.
-const DEEPEST_NESTING: usize = 100;
-/// Each operator of a chain is a level of the tree that naga walks by recursion.
-const LONGEST_CHAIN: usize = 500;
+pub(super) const DEEPEST_NESTING: usize = 100;
 const OPERATORS: [&str; 15] =
     ["<<=", ">>=", "++", "--", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "==", "<=", "->"];
 
@@ -43,7 +42,8 @@ impl<'a> Tokens<'a> {
         }
         let mut tokens = Self { text, partners: vec![0; spans.len()], spans };
         tokens.pair_brackets()?;
-        tokens.chain_length(0..tokens.len())?;
+        chain_length(&tokens, 0..tokens.len())?;
+        branch_depth(&tokens, 0..tokens.len())?;
         Ok(tokens)
     }
 
@@ -66,35 +66,6 @@ impl<'a> Tokens<'a> {
             }
         }
         open.pop().map_or(Ok(()), |start| Err(self.error(start, format!("this `{}` is never closed", self.get(start)))))
-    }
-
-    /// The most operators above any operand among `tokens`.
-    fn chain_length(&self, tokens: Range<usize>) -> Result<usize, Diagnostic> {
-        let (mut longest, mut operators, mut inner, mut index) = (0, 0, 0, tokens.start);
-        while index < tokens.end {
-            match self.get(index) {
-                "," | ";" => (operators, inner) = (0, 0),
-                "{" => {
-                    (operators, inner, longest) =
-                        (0, 0, longest.max(self.chain_length(index + 1..self.partner(index))?))
-                }
-                "(" => inner = inner.max(self.chain_length(index + 1..self.partner(index))?),
-                "[" => {
-                    (operators, inner) = (operators + 1, inner.max(self.chain_length(index + 1..self.partner(index))?))
-                }
-                "." if self.before(index).ends_with(|c: char| c.is_ascii_digit())
-                    && !self.get(index + 1).starts_with(char::is_alphabetic) => {}
-                other => operators += usize::from(!other.starts_with(is_word)),
-            }
-            if operators + inner > LONGEST_CHAIN {
-                return Err(self.error(
-                    index,
-                    format!("an expression chains more than {LONGEST_CHAIN} operators: split it with `let`"),
-                ));
-            }
-            (longest, index) = (longest.max(operators + inner), self.skip(index));
-        }
-        Ok(longest)
     }
 
     pub fn len(&self) -> usize {
@@ -131,11 +102,15 @@ impl<'a> Tokens<'a> {
     }
 
     /// The first `wanted` from `index` on that is in no further bracket, or the end.
-    pub fn find(&self, mut index: usize, wanted: &str) -> usize {
-        while index < self.len() && self.get(index) != wanted {
+    pub fn find(&self, index: usize, wanted: &str) -> usize {
+        self.find_among(index..self.len(), wanted)
+    }
+
+    pub fn find_among(&self, Range { start: mut index, end }: Range<usize>, wanted: &str) -> usize {
+        while index < end && self.get(index) != wanted {
             index = self.skip(index);
         }
-        index.min(self.len())
+        index.min(end)
     }
 
     /// The parts of a bracket's contents between its `separator`s.
@@ -148,7 +123,7 @@ impl<'a> Tokens<'a> {
             }
             // `array<f32, 4>` is the one type whose template has a comma.
             index = if self.get(index) == "array" && self.get(index + 1) == "<" {
-                self.find(index, "(").min(close)
+                self.find_among(index..close, "(")
             } else {
                 self.skip(index)
             };

@@ -11,9 +11,9 @@ use super::module::Edit;
 pub(super) fn bound(tokens: &Tokens<'_>, limit: u32, edits: &mut Vec<Edit>) -> bool {
     let loops: Vec<_> =
         (0..tokens.len()).filter(|&index| matches!(tokens.get(index), "loop" | "while" | "for")).collect();
-    for &keyword in &loops {
-        let brace = tokens.find(keyword, "{");
-        if brace == tokens.len() || counts_to_a_bound(tokens, keyword, brace) {
+    for (&keyword, next) in loops.iter().zip(loops.iter().copied().skip(1).chain([tokens.len()])) {
+        let brace = tokens.find_among(keyword..next, "{");
+        if brace == next || counts_to_a_bound(tokens, keyword, brace) {
             continue;
         }
         let turns = format!("tf_turns_{keyword}");

@@ -2,8 +2,7 @@
 
 use super::lexer::{Tokens, is_word};
 use super::module::{Module, Target, check_reserved_names};
-use crate::lang::Kind;
-use crate::lang::Text;
+use crate::lang::{Kind, Text};
 use crate::{Error, Format, Result};
 
 /// The function that holds the user's code.

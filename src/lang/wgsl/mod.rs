@@ -8,6 +8,7 @@ mod calls;
 mod declarations;
 mod indexes;
 mod lexer;
+mod limits;
 mod loops;
 mod map;
 mod module;

@@ -4,9 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::calls::BOUNDARY_MODES;
-use super::declarations;
 use super::lexer::Tokens;
-use super::{calls, loops, reflect};
+use super::{calls, declarations, limits, loops, reflect};
 use crate::access::is_builtin_in_use;
 use crate::lang::{Diagnostic, Kind, Parameter, Text, Use};
 
@@ -85,6 +84,7 @@ impl Module {
     pub(super) fn parse_trusted(text: Text, target: Target<'_>) -> Result<Self, Diagnostic> {
         let (tokens, mut edits) = (Tokens::new(&text)?, Vec::new());
         let declarations = declarations::scan(&tokens, &mut edits)?;
+        limits::check_uses(&tokens, &declarations.kept)?;
         let uses = calls::rewrite(&tokens, &declarations, &mut edits)?;
         let has_loops = loops::bound(&tokens, target.loop_limit, &mut edits);
         let is_renamed = |word| declarations.shadowing.contains(word) || BOUNDARY_MODES.contains(&word);
@@ -107,6 +107,10 @@ impl Module {
         };
         reflect::check(&mut module, target)?;
         Ok(module)
+    }
+
+    pub fn text(&self) -> &str {
+        self.text.as_str()
     }
 
     /// The text with its edits. `slot` gives the binding of a parameter that has one.

@@ -4,7 +4,7 @@ use std::error::Error;
 
 use naga::common::wgsl::TypeContext;
 use naga::proc::TypeResolution;
-use naga::valid::{ExpressionError, ValidationFlags, Validator};
+use naga::valid::{ExpressionError, ModuleInfo, ValidationFlags, Validator};
 use naga::{BuiltIn, Handle, Statement, TypeInner};
 use rustc_hash::FxHashSet;
 
@@ -12,8 +12,8 @@ use super::calls::BOUNDARY_MODES;
 use super::indexes;
 use super::module::{Entry, Module, RENAMED, Target, safe_name};
 use crate::access::{ProgramBuilder, Variables};
-use crate::lang::{Diagnostic, Text};
-use crate::lang::{Kind, Use};
+use crate::lang::variant::MOST_PRIVATE_BYTES;
+use crate::lang::{Diagnostic, Kind, Text, Use};
 use crate::{Format, Scalar};
 
 /// Fills in the module's entries and the sizes of its parameters.
@@ -42,6 +42,12 @@ pub(super) fn check(module: &mut Module, target: Target<'_>) -> Result<(), Diagn
     })?;
 
     module.has_unchecked_indexes = !indexes::are_in_range(&parsed, &info);
+
+    if let Some((span, bytes)) = private_sizes(&parsed, &info).find(|&(_, bytes)| bytes > MOST_PRIVATE_BYTES) {
+        let message =
+            format!("this takes {bytes} bytes of an invocation's own memory, but the limit is {MOST_PRIVATE_BYTES}");
+        return Err(diagnostic(&text, &message, [(span, String::new())]));
+    }
 
     let global_of = |name: &str| {
         let name = safe_name(name);
@@ -105,6 +111,27 @@ pub(super) fn check(module: &mut Module, target: Target<'_>) -> Result<(), Diagn
         });
     }
     Ok(())
+}
+
+/// The place and the size of each variable and value that an invocation holds itself.
+fn private_sizes<'a>(module: &'a naga::Module, info: &'a ModuleInfo) -> impl Iterator<Item = (naga::Span, u32)> {
+    let size = |inner: &TypeInner| inner.size(module.to_ctx());
+    let entries = module.entry_points.iter().enumerate().map(|(at, entry)| (&entry.function, info.get_entry_point(at)));
+    let functions = module.functions.iter().map(|(handle, function)| (function, &info[handle])).chain(entries);
+    let in_functions = functions.flat_map(move |(naga::Function { local_variables, expressions, .. }, info)| {
+        let locals = local_variables
+            .iter()
+            .map(move |(at, local)| (local_variables.get_span(at), size(&module.types[local.ty].inner)));
+        locals.chain(
+            expressions
+                .iter()
+                .map(move |(at, _)| (expressions.get_span(at), size(info[at].ty.inner_with(&module.types)))),
+        )
+    });
+    let globals = module.global_variables.iter().filter(|(_, global)| global.space == naga::AddressSpace::Private);
+    globals
+        .map(move |(at, global)| (module.global_variables.get_span(at), size(&module.types[global.ty].inner)))
+        .chain(in_functions)
 }
 
 /// naga's validator speaks of its own expression numbers and type structures.
