@@ -105,7 +105,7 @@ fn what_would_crash_or_hang_the_compiler_is_refused_by_its_cause() {
         ("struct S {}; template <S s> __device__ int f() { return sizeof(s); }", "f<1>();", "parameters of type `S`"),
         (&stars, "T10 a;", "more than 256 deep"),
         ("", &addresses, "more than 256 deep"),
-        ("", &texts, "over 4096 different texts"),
+        ("", &texts, "over 1024 different texts"),
     ];
     for (declarations, body, cause) in cases {
         assert_refused(kernel(&devices()[0], &with_body(declarations, body)), &[cause]);

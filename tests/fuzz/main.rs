@@ -5,7 +5,7 @@
 
 // The program's own job reader, without the cost of a process for each input.
 #[path = "../../src/bin/texfetch"]
-#[allow(dead_code)]
+#[allow(unused)]
 mod program {
     pub mod console;
     pub mod data;

@@ -9,7 +9,7 @@ use crate::lang::c::tokens::At;
 use crate::lang::ir::{Action, Op, Value};
 
 /// Each `?:` between strings in one call doubles them.
-const MOST_MESSAGES: usize = 4096;
+const MOST_MESSAGES: usize = 1024;
 
 impl<'u> Sema<'u> {
     fn message(&mut self, message: Message, at: At<'u>) -> Result<u32> {
