@@ -76,7 +76,7 @@ fn npy_headers() {
 
     let text = "{'descr': '<i2', 'fortran_order': False, 'shape': (2, 3), }\n";
     let cases = [
-        (load(&[2, 0, 255, 255, 255, 255], text), "too long"),
+        (load(&[2, 0, 255, 255, 255, 255], text), "does not end"),
         (whole(&text.replace("'<i2'", &"[".repeat(5000))), "or describes records"),
         (whole(&text.replace("2, 3", "4294967296, 4294967296")), "too large"),
     ];
