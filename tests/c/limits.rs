@@ -147,6 +147,11 @@ fn code_far_larger_than_usual_still_runs() -> Result<()> {
             "char a[f()]; *p = sizeof(a);".into(),
             2048,
         ),
+        (
+            "__device__ int zeros[1 << 22] = {0};".into(),
+            "zeros[1] += 3; *p = zeros[1] + zeros[*p + 4000000];".into(),
+            3,
+        ),
         (format!("const short table[] = {{{}9}};", "1, 2, ".repeat(5000)), "*p = table[*p + 10000];".into(), 9),
     ];
     for gpu in devices() {

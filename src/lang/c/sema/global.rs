@@ -7,9 +7,9 @@ use typed_arena::Arena;
 use super::initialize::Init;
 use super::inline::Frame;
 use super::lookup::{Declared, Entity, ScopeId, Want};
-use super::operand::Operand;
+use super::operand::{Form, Operand};
 use super::template::Argument;
-use super::types::Type;
+use super::types::{Kind, Type};
 use super::{Lessons, Result, Sema};
 use crate::lang::c::syntax::{Entry, Flags};
 use crate::lang::c::tokens::At;
@@ -127,7 +127,7 @@ impl<'u> Sema<'u> {
         }
 
         let mut initial = Vec::new();
-        if is_fixed || has_value {
+        if is_fixed || has_value && !self.is_zeroed_array(&ty, init, at)? {
             let (value, has_addresses) = (self.allocate(Some(name), &ty, at)?, self.has_addresses(&ty, at)?);
             let not_constant = || match has_addresses {
                 true => at.unsupported(format_args!("addresses in the initial value of a variable such as `{name}`")),
@@ -155,6 +155,15 @@ impl<'u> Sema<'u> {
             reference,
         }));
         Ok(Entity::Global(ty, object))
+    }
+
+    /// Whether `init` is the `= {0}` of an array, which may be far too long to write out.
+    fn is_zeroed_array(&mut self, ty: &Type, init: Init<'_>, at: At<'u>) -> Result<bool> {
+        let (Kind::Array(..), Init::Copy(Operand { form: Form::List(items), .. })) = (&ty.kind, init) else {
+            return Ok(false);
+        };
+        let runs_code = self.inner_layout(ty, at)?.is_some_and(|layout| layout.has_defaults || layout.has_constructors);
+        Ok(!runs_code && items.iter().all(|(_, item)| self.known_bits(item) == Some(0)))
     }
 
     /// For a `texture<>` or `surface<>`, whether it reads normalized floats.
