@@ -21,6 +21,11 @@ impl Work {
         Ok(Self { repeat: Box::new(repeat), sample: Box::new(sample) })
     }
 
+    /// Work whose output the tests check, since its peers compute it a little differently.
+    pub fn unsampled(repeat: impl FnMut() -> Result<()> + 'static) -> Self {
+        Self { repeat: Box::new(repeat), sample: Box::new(|| Ok(Vec::new())) }
+    }
+
     /// The same, with a wait after each repetition.
     pub fn then_wait(self, gpu: &Device) -> Self {
         let (gpu, mut repeat) = (gpu.clone(), self.repeat);

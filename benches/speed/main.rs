@@ -5,6 +5,7 @@ mod compile;
 mod fetches;
 mod harness;
 mod main_job;
+mod resampling;
 
 use harness::Harness;
 
@@ -15,6 +16,7 @@ fn main() -> texfetch::Result<()> {
     main_job::small_work(&mut harness);
     fetches::families(&mut harness);
     fetches::surfaces(&mut harness);
+    resampling::operations(&mut harness);
     compile::front_end(&mut harness);
     Ok(())
 }

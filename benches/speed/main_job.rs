@@ -69,6 +69,10 @@ pub fn transfers(harness: &mut Harness) {
         let (buffer, array) = (noise(gpu)?, gpu.alloc_array::<f32>([side, side])?);
         Work::new(&array.clone(), move || array.copy_from(&buffer))
     });
+    harness.time("transfer/buffer-to-buffer", |gpu| {
+        let (source, target) = (noise(gpu)?, gpu.alloc::<f32>((side * side) as usize)?);
+        Work::new(&target.clone(), move || target.copy_from(&source))
+    });
     harness.time("transfer/upload", |gpu| {
         let (host, buffer) = (noise(gpu)?.read()?, gpu.alloc::<f32>((side * side) as usize)?);
         Work::new(&buffer.clone(), move || buffer.write(&host))

@@ -158,7 +158,8 @@ fn copy_directly(stream: &mut Stream<'_>, from: Side<'_>, to: Side<'_>, size: [u
             return Ok(false);
         }
         (Side::Buffer(source, first), Side::Buffer(target, second))
-            if first.is_contiguous(size)
+            if !prefers_kernel
+                && first.is_contiguous(size)
                 && second.is_contiguous(size)
                 && (first.offset | second.offset | bytes).is_multiple_of(COPY_BUFFER_ALIGNMENT) =>
         {

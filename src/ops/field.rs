@@ -1,13 +1,15 @@
 //! Fields of coordinates, and how far their tiles reach into an input.
 
 use std::array::from_fn;
+use std::cell::OnceCell;
 
 use bytemuck::Pod;
 
 use super::block::Block;
 use super::data::{Input, Place};
 use super::matrix::FAR;
-use crate::{Buffer, Device, Extent, Format, Pitched, Region, Result, Texel};
+use super::reader::Reader;
+use crate::{Argument, Buffer, Device, Extent, Format, Pitched, Region, Result, Texel};
 
 /// An input position for each output pixel. `&Pitched`, `&Buffer` and `&Region` of [`Point`]s convert to one.
 #[derive(Clone, Debug)]
@@ -89,8 +91,41 @@ macro_rules! from_memory {
 
 from_memory!(Region, Buffer, Pitched);
 
+/// Shows a field to launches, tile by tile.
+pub(super) struct FieldReader<'a> {
+    pub kind: PointKind,
+    field: Field<'a>,
+    reader: Reader<'a>,
+    bounds: OnceCell<Option<Bounds>>,
+    /// The last tile, which several parts of the input may be launched for.
+    shown: Option<(Block, Argument)>,
+}
+
+impl<'a> FieldReader<'a> {
+    pub fn new(field: Field<'a>) -> Self {
+        Self { kind: field.kind, reader: Reader::new(field.data.clone()), field, bounds: OnceCell::new(), shown: None }
+    }
+
+    pub fn fits(&self, tile: Block) -> bool {
+        self.reader.fits(self.kind.block(tile))
+    }
+
+    /// The lowest and the highest coordinates in `tile`, if the host can see them.
+    pub fn bounds(&self, tile: Block) -> Option<[[f64; 3]; 2]> {
+        self.bounds.get_or_init(|| Bounds::of(&self.field)).as_ref().map(|bounds| bounds.in_tile(tile))
+    }
+
+    pub fn tile(&mut self, tile: Block) -> Result<Argument> {
+        let argument = match self.shown.take().filter(|(shown, _)| *shown == tile) {
+            Some((_, argument)) => argument,
+            None => self.reader.block(self.kind.block(tile))?.argument,
+        };
+        Ok(self.shown.insert((tile, argument)).1.clone())
+    }
+}
+
 /// The lowest and the highest coordinates in each cell of a field.
-pub(super) struct Bounds {
+struct Bounds {
     cells: Vec<[[f32; 3]; 2]>,
     counts: [usize; 2],
 }
@@ -102,7 +137,7 @@ impl Bounds {
     const CELL: usize = 32;
 
     /// `None` for a field on the device.
-    pub fn of(field: &Field<'_>) -> Option<Self> {
+    fn of(field: &Field<'_>) -> Option<Self> {
         let Place::Host(bytes) = field.data.pixels.place else { return None };
         let (size, rank) = (field.size().map(|size| size as usize), field.kind.rank as usize);
         Some(match field.kind.has_doubles {
@@ -129,7 +164,7 @@ impl Bounds {
         Self { cells, counts }
     }
 
-    pub fn in_tile(&self, tile: Block) -> [[f64; 3]; 2] {
+    fn in_tile(&self, tile: Block) -> [[f64; 3]; 2] {
         let [first, last] = [tile.first(), tile.last()].map(|corner| corner.map(|index| index as usize));
         let cells = |axis: usize| first[axis] / Self::CELL..=last[axis] / Self::CELL;
         let rows = (first[2]..=last[2]).flat_map(|z| cells(1).map(move |y| (z * self.counts[1] + y) * self.counts[0]));

@@ -10,6 +10,8 @@ use crate::{Device, Format, Region, Result, Untyped};
 
 /// An input of this size is uploaded once. The blocks of a larger one overlap, and so cost more.
 const STAGED_BYTES: u64 = 256 << 20;
+/// The output of a pass is made in blocks that a large cache holds until the next pass reads them.
+const COMPUTED_BYTES: u64 = 32 << 20;
 
 pub(super) struct Reader<'a> {
     pub device: Device,
@@ -39,7 +41,8 @@ impl<'a> Reader<'a> {
     }
 
     fn of(device: Device, format: Format, size: [u32; 3], source: Source<'a>) -> Self {
-        let (scratch, limit) = (Scratch::new(&device), Scratch::limit(&device, STAGED_BYTES));
+        let wanted = if matches!(source, Source::Stored(_)) { STAGED_BYTES } else { COMPUTED_BYTES };
+        let (scratch, limit) = (Scratch::new(&device), Scratch::limit(&device, wanted));
         Self { device, format, size, source, scratch, limit, whole: None }
     }
 

@@ -1,20 +1,18 @@
 //! Resizing and mip levels, in passes that each filter along x and one other axis.
 
 use std::array::from_fn;
-use std::cmp::Ordering;
 
 use super::block::Block;
 use super::data::{Input, Output};
 use super::matrix::Matrix;
 use super::options::{Interpolation, Options};
 use super::reader::Reader;
+use super::resize_plan::Plan;
 use super::sample::warp_by;
 use super::shader::{Filter, LONGEST_AXIS, Program, View};
 use super::tiles::{Operation, fill};
-use super::window::{Window, wants_plain_code};
 use super::writer::Writer;
 use crate::error::at_most;
-use crate::template::Variables;
 use crate::{AddressMode, Device, Format, MipmappedArray, Result, Scalar};
 
 /// Stretches `input` over `output`, so that their outer edges align.
@@ -88,12 +86,13 @@ fn sizes_between(from: [u32; 3], to: [u32; 3]) -> Vec<[u32; 3]> {
     sizes
 }
 
-struct Pass {
-    device: Device,
-    filter: Filter,
-    from: [u32; 3],
-    to: [u32; 3],
-    averages: bool,
+pub(super) struct Pass {
+    pub device: Device,
+    pub filter: Filter,
+    pub from: [u32; 3],
+    pub to: [u32; 3],
+    /// A linear filter that shrinks takes the mean of an area.
+    pub averages: bool,
 }
 
 impl Operation for Pass {
@@ -112,7 +111,7 @@ impl Operation for Pass {
     fn launch(&mut self, input: &View, output: &View, tile: Block, _: Option<Block>) -> Result<()> {
         /// Enough to fill a large GPU.
         const INVOCATIONS: u64 = 1 << 17;
-        let (plan, from, to) = (self.plan(), self.from, self.to);
+        let (plan, from, to) = (Plan::new(self), self.from, self.to);
         let (walk, columns) = (plan.walk, plan.runs * self.filter.run());
         let most_rows = match plan.shrinks_walk {
             true => 16,
@@ -123,101 +122,5 @@ impl Operation for Pass {
             .bind("output_size", [to[0], to[walk]])
             .bind("rows", rows)
             .launch([tile.size[0].div_ceil(plan.lanes * columns), tile.size[walk].div_ceil(rows), tile.size[3 - walk]])
-    }
-}
-
-impl Pass {
-    fn plan(&self) -> Plan {
-        let (from, to, taps, run) = (self.from, self.to, self.filter.interpolation.taps(), self.filter.run());
-        let walk = if from[2] == to[2] { 1 } else { 2 };
-        let (shrinks_walk, is_plain) = (to[walk] < from[walk], wants_plain_code(&self.device));
-        let along_x = match to[0].cmp(&from[0]) {
-            Ordering::Less => {
-                let taps = 2 * (from[0] * (taps / 2)).div_ceil(to[0]);
-                AlongX::Shrinks { taps: (taps <= 8 && !is_plain).then_some(taps) }
-            }
-            Ordering::Equal => AlongX::Stays,
-            Ordering::Greater => AlongX::Grows,
-        };
-        let batch = match (shrinks_walk, is_plain) {
-            (true, true) => 1,
-            (true, false) => 4,
-            (false, true) => taps + 2,
-            (false, false) => 4 + 2 * taps,
-        };
-        let plan = Plan {
-            walk,
-            along_x,
-            shrinks_walk,
-            averages: self.averages,
-            taps,
-            lanes: 32,
-            runs: 1,
-            batch,
-            window: None,
-        };
-        if is_plain || shrinks_walk || along_x != AlongX::Grows {
-            return plan;
-        }
-        // A workgroup's columns lie within 80 of the input, or else within 144.
-        let is_steep = 128 * u64::from(from[0]) <= 75 * u64::from(to[0]);
-        let (lanes, runs, width) = match (run, is_steep) {
-            (1, _) => (64, 1 + u32::from(is_steep), 80),
-            (_, true) => (32, 1, 80),
-            (_, false) => (32, 1, 144),
-        };
-        Plan { lanes, runs, window: Window([width, batch]).on(&self.device, self.filter.input), ..plan }
-    }
-}
-
-/// What changes the code of `resize.wgsl`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Plan {
-    walk: usize,
-    along_x: AlongX,
-    shrinks_walk: bool,
-    averages: bool,
-    taps: u32,
-    lanes: u32,
-    /// Those of one invocation in a row.
-    runs: u32,
-    /// The input rows that an invocation loads at once.
-    batch: u32,
-    window: Option<Window>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum AlongX {
-    /// With the number of its taps, if they are few enough to unroll.
-    Shrinks {
-        taps: Option<u32>,
-    },
-    Stays,
-    Grows,
-}
-
-impl Plan {
-    pub fn describe(&self, run: u32, variables: &mut Variables) -> &'static [&'static str] {
-        variables
-            .set("walk", self.walk)
-            .set("has_z", self.walk == 2)
-            .set("keeps_x", self.along_x == AlongX::Stays)
-            .set("shrinks_walk", self.shrinks_walk)
-            .set("averages", self.averages)
-            .set("lanes", self.lanes)
-            .set("runs", self.runs)
-            .set("columns", self.runs * run)
-            .set("batch", self.batch)
-            .set("gaps", (self.batch + 1).saturating_sub(self.taps));
-        if let AlongX::Shrinks { taps } = self.along_x {
-            variables
-                .set("shrinks_x", true)
-                .set("loops_over_taps", taps.is_none())
-                .set("taps_at_once", taps.unwrap_or(2));
-        }
-        if let Some(window) = self.window {
-            window.describe(self.lanes, self.batch, variables);
-        }
-        &[include_str!("../../shaders/ops/resize.wgsl")]
     }
 }

@@ -4,16 +4,15 @@ use std::array::from_fn;
 
 use super::block::Block;
 use super::data::{Input, Output, Place, extent_of};
-use super::field::{Bounds, Field, PointKind};
+use super::field::{Field, FieldReader};
 use super::matrix::{FAR, Matrix, Transform};
 use super::options::{Interpolation, Options};
 use super::reader::Reader;
-use super::shader::{Filter, Handle, LONGEST_AXIS, Program, View, is_volume, mismatch, range_of};
+use super::sample_plan::{Locator, Plan};
+use super::shader::{Filter, LONGEST_AXIS, Program, View, is_volume, mismatch, range_of};
 use super::tiles::{Operation, fill};
-use super::window::{Window, wants_plain_code};
 use super::writer::Writer;
 use crate::error::at_most;
-use crate::template::Variables;
 use crate::{AddressMode, Argument, Device, Error, Precision, Result, TextureDesc};
 
 const SAME_DEPTH: &str = "a 2D map takes each slice from the same slice, so their depths must be equal";
@@ -35,7 +34,7 @@ pub(super) fn warp_by(input: Input<'_>, output: Output<'_>, matrix: Matrix, opti
         return Err(mismatch(&input, &output, SAME_DEPTH));
     }
     let transform = Transform::new(matrix.checked()?, input.pixels.size, output.0.size);
-    interpolate(input, output, options, |_| Ok(Positions::Matrix(transform)))
+    interpolate(input, output, options, Positions::Matrix(transform))
 }
 
 /// Fills `output` with the values of `input` at the positions that `field`, of the same size, has for its pixels.
@@ -72,25 +71,16 @@ fn remap_by(input: Input<'_>, field: Field<'_>, output: Output<'_>, options: Opt
         return Err(mismatch(&input, &output, SAME_DEPTH));
     }
     let field = Field { data: field.data.apart_from(&output)?, ..field };
-    interpolate(input, output, options, |reader| {
-        let bounds = if reader.is_resident() { None } else { Bounds::of(&field) };
-        Ok(Positions::Field { kind: field.kind, bounds, reader: Reader::new(field.data), shown: None })
-    })
+    interpolate(input, output, options, Positions::Field(Box::new(FieldReader::new(field))))
 }
 
-fn interpolate<'a>(
-    input: Input<'_>,
-    output: Output<'_>,
-    options: Options,
-    positions: impl FnOnce(&Reader<'_>) -> Result<Positions<'a>>,
-) -> Result<()> {
+fn interpolate(input: Input<'_>, output: Output<'_>, options: Options, positions: Positions<'_>) -> Result<()> {
     let filter = Filter::new(&input, &output, &options, AddressMode::Border)?;
     if output.0.size.contains(&0) {
         return Ok(());
     }
     let input = input.apart_from(&output)?;
     let (device, input_size, reader) = (input.device.clone(), input.pixels.size, Reader::new(input.clone()));
-    let positions = positions(&reader)?;
     let texture = if options.hardware_weights { texture_of(&input, &filter, positions.has_z())? } else { None };
     let (is_list, writer) = (output.0.size[1] == 1, Writer::new(&device, output, [0; 3]));
     fill(&mut Sampling { device, filter, input_size, is_list, positions }, &mut reader.seen_as(texture), writer)
@@ -111,33 +101,27 @@ fn texture_of(input: &Input<'_>, filter: &Filter, has_z: bool) -> Result<Option<
     input.device.texture(array, &desc.border(border).address(filter.address)).map(View::texture).map(Some)
 }
 
-enum Positions<'a> {
+pub(super) enum Positions<'a> {
     Matrix(Transform),
-    /// `shown` is the last tile, which several parts of the input may be launched for.
-    Field {
-        kind: PointKind,
-        bounds: Option<Bounds>,
-        reader: Reader<'a>,
-        shown: Option<(Block, Argument)>,
-    },
+    Field(Box<FieldReader<'a>>),
 }
 
 impl Positions<'_> {
-    fn has_z(&self) -> bool {
+    pub fn has_z(&self) -> bool {
         match self {
             Self::Matrix(transform) => transform.has_z,
-            Self::Field { kind, .. } => kind.rank == 3,
+            Self::Field(field) => field.kind.rank == 3,
         }
     }
 }
 
-struct Sampling<'a> {
-    device: Device,
-    filter: Filter,
+pub(super) struct Sampling<'a> {
+    pub device: Device,
+    pub filter: Filter,
     input_size: [u32; 3],
     /// The output has one row.
-    is_list: bool,
-    positions: Positions<'a>,
+    pub is_list: bool,
+    pub positions: Positions<'a>,
 }
 
 impl Sampling<'_> {
@@ -150,61 +134,13 @@ impl Sampling<'_> {
         let (first, last) = (widened(first, -margin, slices.first()), widened(last, margin, slices.last()));
         Block::addressed(first, last, self.input_size, self.filter.address)
     }
-
-    /// The tiling depends on the whole operation alone, since the rounding of steps depends on the tiling.
-    fn plan(&self, input: &View, is_partial: bool) -> Plan {
-        let (has_z, run, taps) = (self.positions.has_z(), self.filter.run(), self.filter.interpolation.taps());
-        let (locator, affine) = match &self.positions {
-            // A step's rounding would decide a tie between the nearest pixels.
-            Positions::Matrix(transform)
-                if transform.can_step(if self.is_list { [512, 1] } else { [32, 32] }) && taps > 1 =>
-            {
-                (Locator::Steps, Some(transform))
-            }
-            Positions::Matrix(transform) => {
-                (Locator::Matrix { divides: transform.divides }, Some(transform).filter(|_| !transform.divides))
-            }
-            Positions::Field { kind, .. } => (Locator::Field(*kind), None),
-        };
-        let group = if self.is_list { [128, 1] } else { [16 / run.min(2), 8 * run.min(2)] };
-        let plain = Plan { locator, has_z, is_partial, has_inner_path: false, group, runs: [1, 1], window: None };
-        if wants_plain_code(&self.device) {
-            return plain;
-        }
-
-        // The input rows that a row of 16 output pixels crosses.
-        let crossed = affine.map(|transform| transform.spread([16, 1])).map_or(4.0, |[_, y, z]| y.max(z));
-        let (pixels, size) =
-            if self.filter.input.channels() == 1 { ([32, 32], [48, 48]) } else { ([16, 16], [32, 32]) };
-        let fits = affine.is_none_or(|transform| {
-            transform.spread(pixels).into_iter().zip(size).all(|(spread, size)| spread + 3.0 < size.into())
-        });
-        // Cubic taps overlap enough to pay for a window. Down a column, the cache serves one lane at a time.
-        let pays = (taps == 4 || crossed > 12.0) && !has_z && !self.is_list;
-        if let Some(window) = Window(size).on(&self.device, self.filter.input).filter(|_| fits && pays) {
-            let group = [pixels[0] / run, if run == 1 { 8 } else { 16 }];
-            let window = (input.handle == Handle::Buffer && !is_partial).then_some(window);
-            return Plan { group, runs: [1, pixels[1] / group[1]], window, ..plain };
-        }
-
-        // Enough loads in flight to hide the memory's latency.
-        let count = (16 / (taps.pow(2 + u32::from(has_z)) * run)).clamp(1, 4);
-        let (group, runs) = match (self.is_list, run, count) {
-            (true, ..) => (group, [count, 1]),
-            (_, 1, _) if crossed < 1.0 => ([32, 4], [1, count]),
-            (_, 1, 4) if crossed > 10.0 => ([8, 16], [4, 1]),
-            (_, 1, 4) => (group, [2, 2]),
-            _ => (group, [1, count]),
-        };
-        Plan { group, runs, has_inner_path: input.handle != Handle::Texture, ..plain }
-    }
 }
 
 impl Operation for Sampling<'_> {
     fn needs(&self, tile: Block) -> Block {
         let bounds = match &self.positions {
             Positions::Matrix(transform) => transform.bounds(tile),
-            Positions::Field { bounds, .. } => bounds.as_ref().map(|bounds| bounds.in_tile(tile)),
+            Positions::Field(field) => field.bounds(tile),
         };
         let [low, high] = bounds.unwrap_or([[-FAR; 3], [FAR; 3]]);
         // The margins hold what rounding to an f32 may hide.
@@ -216,7 +152,7 @@ impl Operation for Sampling<'_> {
     fn fits(&self, tile: Block) -> bool {
         match &self.positions {
             Positions::Matrix(_) => true,
-            Positions::Field { kind, reader, .. } => reader.fits(kind.block(tile)),
+            Positions::Field(field) => field.fits(tile),
         }
     }
 
@@ -225,7 +161,7 @@ impl Operation for Sampling<'_> {
     }
 
     fn launch(&mut self, input: &View, output: &View, tile: Block, part: Option<Block>) -> Result<()> {
-        let (plan, run) = (self.plan(input, part.is_some()), self.filter.run());
+        let (plan, run) = (Plan::new(self, input, part.is_some()), self.filter.run());
         let mut launch = self.filter.launch(&self.device, Program::Sample(plan), input, output, self.input_size)?;
         if let Some(part) = part {
             launch = launch.bind("part_corner", part.corner).bind("part_size", part.size);
@@ -233,13 +169,7 @@ impl Operation for Sampling<'_> {
         let spacing = [plan.group[0] * run, plan.group[1]];
         launch = match &mut self.positions {
             Positions::Matrix(transform) => launch.bind("mapping", Argument::pod(&transform.mapping(spacing))),
-            Positions::Field { kind, reader, shown, .. } => {
-                let view = match shown.take().filter(|(shown, _)| *shown == tile) {
-                    Some((_, view)) => view,
-                    None => reader.block(kind.block(tile))?.argument,
-                };
-                launch.bind("field", shown.insert((tile, view)).1.clone())
-            }
+            Positions::Field(field) => launch.bind("field", field.tile(tile)?),
         };
         let [columns, rows] = from_fn(|axis| {
             let length = spacing[axis] * plan.runs[axis];
@@ -247,60 +177,5 @@ impl Operation for Sampling<'_> {
             (lead + tile.size[axis]).div_ceil(length)
         });
         launch.launch([columns, rows, tile.size[2]])
-    }
-}
-
-/// What changes the code of `sample.wgsl` and `position.wgsl`.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Plan {
-    locator: Locator,
-    has_z: bool,
-    is_partial: bool,
-    /// Invocations whose taps all lie in the block take a shorter way.
-    has_inner_path: bool,
-    group: [u32; 2],
-    /// Those of one invocation.
-    runs: [u32; 2],
-    window: Option<Window>,
-}
-
-/// How an invocation finds its positions.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Locator {
-    /// The first by the matrix, and the others by steps from that.
-    Steps,
-    Matrix {
-        divides: bool,
-    },
-    Field(PointKind),
-}
-
-impl Plan {
-    pub fn describe(&self, run: u32, taps: u32, variables: &mut Variables) -> &'static [&'static str] {
-        let runs = self.runs[0] * self.runs[1];
-        variables
-            .set("has_z", self.has_z)
-            .set("is_partial", self.is_partial)
-            .set("has_inner_path", self.has_inner_path)
-            .set("group_x", self.group[0])
-            .set("group_y", self.group[1])
-            .set("runs_x", self.runs[0])
-            .set("runs_y", self.runs[1])
-            .set("runs", runs)
-            .set("pixels", runs * run);
-        match self.locator {
-            Locator::Steps => variables.set("has_matrix", true).set("steps", true),
-            Locator::Matrix { divides } => variables.set("has_matrix", true).set("divides", divides),
-            Locator::Field(kind) => variables
-                .set("field_format", kind.format())
-                .set("field_padding", if kind.rank == 2 { ", 0.0" } else { "" })
-                .set("has_doubles", kind.has_doubles)
-                .set("rank", kind.rank),
-        };
-        if let Some(window) = self.window {
-            let lanes = self.group[0] * self.group[1];
-            window.describe(lanes, taps, variables.set("lanes", lanes));
-        }
-        &[include_str!("../../shaders/ops/position.wgsl"), include_str!("../../shaders/ops/sample.wgsl")]
     }
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use super::data::{Input, Output, Pixels, Place};
 use super::options::{Interpolation, Options};
-use super::{resize, sample};
+use super::{resize_plan, sample_plan};
 use crate::device::Cache;
 use crate::error::at_most;
 use crate::template::{Variables, code_lines};
@@ -162,8 +162,8 @@ pub(super) fn range_of(scalar: Scalar) -> Option<[f32; 2]> {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Program {
-    Sample(sample::Plan),
-    Resize(resize::Plan),
+    Sample(sample_plan::Plan),
+    Resize(resize_plan::Plan),
 }
 
 /// All that changes a kernel's source.

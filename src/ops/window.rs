@@ -8,10 +8,11 @@ use crate::{Device, Format, Optimization};
 pub(super) struct Window(pub [u32; 2]);
 
 impl Window {
-    /// Itself, if the adapter has room for it.
+    /// Itself, if the adapter has room for it. With several channels, it would leave too few workgroups running.
     pub fn on(self, device: &Device, input: Format) -> Option<Self> {
-        let bytes = (self.0[0] + 1) * self.0[1] * input.channels().next_power_of_two() * 4;
-        (bytes <= device.capabilities().limits.max_compute_workgroup_storage_size).then_some(self)
+        let has_room =
+            (self.0[0] + 1) * self.0[1] * 4 <= device.capabilities().limits.max_compute_workgroup_storage_size;
+        (has_room && input.channels() == 1).then_some(self)
     }
 
     /// The taps of one pixel lie in `rows_of_taps` rows.

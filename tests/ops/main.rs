@@ -5,6 +5,7 @@ mod picture;
 mod recorded;
 mod refusals;
 mod resize;
+mod schedules;
 mod split;
 mod twin;
 mod warp;
@@ -12,11 +13,16 @@ mod warp;
 use std::sync::LazyLock;
 
 use texfetch::ops::{Interpolation, Options};
-use texfetch::{AddressMode, Device};
+use texfetch::{AddressMode, Device, DeviceOptions, Optimization};
 
 fn gpu() -> &'static Device {
     static GPU: LazyLock<Device> = LazyLock::new(|| Device::new().unwrap());
     &GPU
+}
+
+/// It runs the kernels that a GPU gets, also on a software adapter.
+fn unrolling() -> DeviceOptions {
+    DeviceOptions { optimization: Optimization::Always, ..DeviceOptions::default() }
 }
 
 const INTERPOLATIONS: [Interpolation; 3] = [Interpolation::Nearest, Interpolation::Linear, Interpolation::Cubic];

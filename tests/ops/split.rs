@@ -10,11 +10,13 @@ use crate::picture::{Picture, format, noise};
 use crate::warp::{PERSPECTIVE, TUMBLE, TURN, field};
 use crate::{ADDRESSES, gpu, options};
 
+pub fn with_small_bindings(options: DeviceOptions) -> Device {
+    let limits = wgpu::Limits { max_storage_buffer_binding_size: 4096, ..wgpu::Limits::default() };
+    Device::with_options(DeviceOptions { limits: Some(limits), ..options }).unwrap()
+}
+
 fn cramped() -> &'static Device {
-    static GPU: LazyLock<Device> = LazyLock::new(|| {
-        let limits = wgpu::Limits { max_storage_buffer_binding_size: 4096, ..wgpu::Limits::default() };
-        Device::with_options(DeviceOptions { limits: Some(limits), ..DeviceOptions::default() }).unwrap()
-    });
+    static GPU: LazyLock<Device> = LazyLock::new(|| with_small_bindings(DeviceOptions::default()));
     &GPU
 }
 
