@@ -4,17 +4,9 @@ fn $texel(x: i32, y: i32, z: i32) -> vec4u {
     return bitcast<vec4u>($components($tap(vec3i(x, y, select(z, 0, {{stacked}})), $layer(z), 0u)));
 }
 
-fn $texel_sampled(x: i32, y: i32, z: i32) -> vec4u {
-    return $texel(x, y, z);
-}
-
 // The first channel of four texels of a 2D array, in the order of `tex2Dgather`.
 fn $quad(x: i32, y: i32, z: i32) -> vec4u {
     return bitcast<vec4u>($gather_from(vec3i(x, y, 0), 0u));
-}
-
-fn $quad_sampled(x: i32, y: i32, z: i32) -> vec4u {
-    return $quad(x, y, z);
 }
 
 // A 1D texture of up to 256 texels in workgroup memory. Entry i starts at the centre of texel i - 1, and the last

@@ -1,68 +1,13 @@
 //! The functions through which a kernel uses its handles, and the resources that each one fits.
 
-use std::fmt;
+use std::sync::LazyLock;
 
-use super::Variables;
-use crate::{Format, ImageType, Scalar, Shape};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
-/// The declared type of a kernel parameter that stands for memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Handle {
-    Buffer(Format),
-    /// With the type that its fetches return.
-    Texture(Format),
-    /// With the type that its functions move.
-    Surface(Format),
-    Image(ImageType),
-}
-
-impl Handle {
-    /// The variables that the declaration alone decides.
-    pub fn variables(self) -> Variables {
-        let mut variables = Variables::default();
-        match self {
-            Self::Buffer(format) | Self::Texture(format) | Self::Surface(format) => {
-                let channels = format.channels as usize;
-                variables
-                    .set("lane", format.scalar.widened())
-                    .set("value", value_type(format))
-                    .set("swizzle", &"xyzw"[..channels])
-                    .set("padding", ", 0".repeat(4 - channels));
-            }
-            Self::Image(image) => {
-                let (channels, shape) = (image.coordinates(), image.shape());
-                let last = if channels == 1 { "at" } else { ["at.y", "at.z"][channels as usize - 2] };
-                variables
-                    .set("float_coordinate", value_type(Format { scalar: Scalar::F32, channels }))
-                    .set("int_coordinate", value_type(Format { scalar: Scalar::I32, channels }))
-                    .set(
-                        "axes",
-                        [if channels == 1 { "at, 0, 0" } else { "at.x, 0, 0" }, "at.xy, 0", "at"][shape.rank() - 1],
-                    )
-                    .set("layer", if shape.is_stacked() { last } else { "0" })
-                    .set("dimensions", if shape == Shape::D3 { "vec4i" } else { "vec2i" })
-                    .set("dimension_swizzle", if shape == Shape::D3 { "xyzw" } else { "xy" });
-            }
-        }
-        variables
-    }
-}
-
-/// The WGSL type in which a kernel sees an element.
-fn value_type(format: Format) -> Format {
-    Format { scalar: format.scalar.widened(), ..format }
-}
-
-impl fmt::Display for Handle {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Buffer(format) => write!(f, "buffer<{format}>"),
-            Self::Texture(format) => write!(f, "texture_object<{format}>"),
-            Self::Surface(format) => write!(f, "surface_object<{format}>"),
-            Self::Image(image) => f.write_str(image.name()),
-        }
-    }
-}
+use super::Handle;
+use crate::{Format, Scalar, Shape};
 
 /// What an accessor does with its memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -81,11 +26,18 @@ pub(crate) struct Accessor {
     /// The item of `shaders/`. A name has several where it takes several numbers of arguments.
     pub item: &'static str,
     pub role: Role,
+    takes_sampler: bool,
+    is_tap: bool,
+    gathers: bool,
 }
 
+/// The types of an accessor's parameters, and of its result.
+type Formats = (SmallVec<[Format; 6]>, Option<Format>);
+
+/// An entry is a name, then its item's suffix and a flag that is set, if it has them.
 macro_rules! accessors {
-    ($($role:ident: $($name:literal $(as $item:literal)?),+);+ $(;)?) => {
-        &[$($(Accessor { name: $name, item: concat!("$", $name $(, "_", $item)?), role: Role::$role }),+),+]
+    ($($role:ident: $($name:literal $(as $item:literal)? $([$flag:ident])?),+);+ $(;)?) => {
+        &[$($(Accessor { $($flag: true,)? ..Accessor::new($name, concat!("$", $name $(, "_", $item)?), Role::$role) }),+),+]
     };
 }
 
@@ -96,7 +48,7 @@ const OF_BUFFERS: &[Accessor] = accessors! {
 };
 
 const OF_TEXTURES: &[Accessor] = accessors! {
-    Read: "tex1Dfetch", "tex2Dgather",
+    Read: "tex1Dfetch", "tex2Dgather" [gathers],
         "tex1D", "tex1DLod", "tex1DGrad", "tex2D", "tex2DLod", "tex2DGrad", "tex3D", "tex3DLod", "tex3DGrad",
         "tex1DLayered", "tex1DLayeredLod", "tex1DLayeredGrad", "tex2DLayered", "tex2DLayeredLod", "tex2DLayeredGrad",
         "texCubemap", "texCubemapLod", "texCubemapGrad",
@@ -114,7 +66,9 @@ const OF_SURFACES: &[Accessor] = accessors! {
 
 const OF_IMAGES: &[Accessor] = accessors! {
     Read: "read_imagef", "read_imagei", "read_imageui",
-        "read_imagef" as "sampled", "read_imagei" as "sampled", "read_imageui" as "sampled";
+        "read_imagef" as "sampled" [takes_sampler],
+        "read_imagei" as "sampled" [takes_sampler],
+        "read_imageui" as "sampled" [takes_sampler];
     Write: "write_imagef", "write_imagei", "write_imageui";
     Query: "get_image_width", "get_image_height", "get_image_depth", "get_image_array_size", "get_image_dim",
         "get_image_channel_order", "get_image_channel_data_type";
@@ -124,30 +78,34 @@ impl Accessor {
     /// What a C pointer's loads, stores and atomics are.
     pub const LOAD: Self = OF_BUFFERS[0];
     pub const STORE: Self = OF_BUFFERS[4];
-    pub const ATOMIC: Self = Self { name: "atomic", item: "$atomic", role: Role::Write };
+    pub const ATOMIC: Self = Self::new("atomic", "$atomic", Role::Write);
     /// What the optimiser makes of stores, and of a fetch from a short 1D texture.
-    pub const STORE_BYTES: Self = Self { name: "store", item: "$store_bytes", role: Role::Write };
-    pub const STORE_INSIDE: Self = Self { name: "store", item: "$store_inside", role: Role::Write };
-    pub const FILL_TABLE: Self = Self { name: "tex1D", item: "$fill_table", role: Role::Read };
-    pub const FROM_TABLE: Self = Self { name: "tex1D", item: "$from_table", role: Role::Read };
+    pub const STORE_BYTES: Self = Self::new("store", "$store_bytes", Role::Write);
+    pub const STORE_INSIDE: Self = Self::new("store", "$store_inside", Role::Write);
+    pub const FILL_TABLE: Self = Self { is_tap: true, ..Self::new("tex1D", "$fill_table", Role::Read) };
+    pub const FROM_TABLE: Self = Self { is_tap: true, ..Self::new("tex1D", "$from_table", Role::Read) };
+
+    const fn new(name: &'static str, item: &'static str, role: Role) -> Self {
+        Self { name, item, role, takes_sampler: false, is_tap: false, gathers: false }
+    }
 
     /// One texel at an integer position, in the place of this fetch.
     pub fn tap(self) -> Self {
-        Self { item: if self.takes_sampler() { "$texel_sampled" } else { "$texel" }, ..self }
+        Self { item: "$texel", is_tap: true, ..self }
     }
 
     /// Four of them.
     pub fn quad(self) -> Self {
-        Self { item: if self.takes_sampler() { "$quad_sampled" } else { "$quad" }, ..self }
+        Self { item: "$quad", is_tap: true, gathers: true, ..self }
     }
 
     /// Whether it only ever reads whole texels, and so needs no sampler's filter.
     pub fn is_tap(self) -> bool {
-        self.item.starts_with("$texel") || self.item.starts_with("$quad") || self.item.ends_with("_table")
+        self.is_tap
     }
 
     pub fn gathers(self) -> bool {
-        self.name == "tex2Dgather" || self.item.starts_with("$quad")
+        self.gathers
     }
 
     pub fn of(handle: Handle) -> &'static [Self] {
@@ -172,8 +130,13 @@ impl Accessor {
         pairs.map(|(name, kind)| (name.to_owned(), kind.to_owned())).collect()
     }
 
-    /// The types of those parameters, and of its result.
-    pub fn formats(self, handle: Handle) -> (Vec<Format>, Option<Format>) {
+    /// The types of those parameters, and of its result. They are remembered, since every fetch of a kernel asks.
+    pub fn formats(self, handle: Handle) -> Formats {
+        static KNOWN: LazyLock<Mutex<FxHashMap<(&str, Handle), Formats>>> = LazyLock::new(Mutex::default);
+        KNOWN.lock().entry((self.item, handle)).or_insert_with(|| self.parse_formats(handle)).clone()
+    }
+
+    fn parse_formats(self, handle: Handle) -> Formats {
         let format = |name: &str| {
             let channels = name.strip_prefix("vec").map_or(1, |rest| u32::from(rest.as_bytes()[0] - b'0'));
             let scalar =
@@ -189,7 +152,7 @@ impl Accessor {
     }
 
     pub fn takes_sampler(self) -> bool {
-        self.item.ends_with("_sampled")
+        self.takes_sampler
     }
 
     /// Whether an image function moves floats, as opposed to integers.

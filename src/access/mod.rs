@@ -6,6 +6,7 @@
 mod accessor;
 mod atomic;
 mod binding;
+mod handle;
 mod hardware;
 mod library;
 mod message;
@@ -16,9 +17,10 @@ mod tables;
 mod tile;
 
 pub(crate) use crate::template::Variables;
-pub(crate) use accessor::{Accessor, Handle, Role};
+pub(crate) use accessor::{Accessor, Role};
 pub(crate) use atomic::Atomic;
 pub(crate) use binding::{Binding, SamplerPlan, Slot};
+pub(crate) use handle::Handle;
 pub(crate) use hardware::Hardware;
 pub(crate) use library::is_builtin_in_use;
 pub(crate) use message::{Message, Printed};

@@ -43,7 +43,7 @@ fn surfaces() {
 
 #[test]
 fn opencl_images() {
-    compare(Theme::Images, 5, &["_texel_sampled("]);
+    compare(Theme::Images, 5, &["_texel("]);
 }
 
 /// Without the optimiser and with it. Each test has its own, since a driver compiles for one launch at a time.
