@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::desc::{ChannelFormatDesc, ChannelType, Extent, Format, ImageFormat, Scalar, Shape, ViewFormat};
+use crate::desc::{ChannelFormatDesc, ChannelType, Extent, Format, ImageFormat, Scalar, ViewFormat};
 use crate::lang::Diagnostic;
 
 /// The result of every call that can fail.
@@ -18,8 +18,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     // The device.
     #[error(
-        "no GPU adapter was found ({reason}). Install your GPU's Vulkan driver or, to run without a GPU, lavapipe: \
-         `mesa-vulkan-drivers` on Debian, Ubuntu and Fedora, `vulkan-swrast` on Arch"
+        "no GPU adapter was found. Install your GPU's Vulkan driver or, to run without a GPU, lavapipe: \
+         `mesa-vulkan-drivers` on Debian, Ubuntu and Fedora, `vulkan-swrast` on Arch\nnote: wgpu says: {reason}"
     )]
     NoAdapter { reason: String },
     #[error("WGPU_ADAPTER_NAME is `{wanted}`, but the adapters are {found:?}")]
@@ -116,7 +116,7 @@ pub enum Error {
     #[error("`{name}` is declared as {declared}, but is bound to {given}")]
     ArgumentType { name: String, declared: String, given: String },
     #[error("`{fetch}` does not fit `{name}`, which is {shape}; the kernel uses it in {uses:?}")]
-    FetchMismatch { name: String, fetch: String, shape: Shape, uses: Vec<String> },
+    FetchMismatch { name: String, fetch: String, shape: String, uses: Vec<String> },
     #[error("`{function}` does not fit `{name}`, whose channels are {channel_type:?}")]
     ImageFunction { function: &'static str, name: String, channel_type: ChannelType },
     #[error("a map writes only its output, but this one also writes `{name}`: use a kernel")]

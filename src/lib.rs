@@ -11,10 +11,11 @@ pub mod ops;
 mod template;
 mod texture;
 
+pub(crate) use desc::Shape;
 pub use desc::{
     AddressMode, AddressingMode, ArrayShape, BlockFormat, ChannelFormatDesc, ChannelFormatKind, ChannelOrder,
     ChannelType, Extent, FilterMode, Format, ImageDesc, ImageFormat, ImageType, Limits, Precision, ReadMode,
-    ResourceViewDesc, Sampler, Scalar, Shape, Texel, TextureDesc, ViewFormat,
+    ResourceViewDesc, Sampler, Scalar, Texel, TextureDesc, ViewFormat,
 };
 pub use device::{Capabilities, Device, DeviceOptions, Event, MemoryInfo, Optimization, Printer, Statistics};
 pub use error::{Error, Result};

@@ -132,7 +132,7 @@ impl<E: Into<Extent>> From<E> for ArrayShape {
 
 /// The kind of a texture's or surface's resource, which decides the fetches that fit it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Shape {
+pub(crate) enum Shape {
     /// Linear memory, indexed by integers.
     Linear,
     /// A 1D array.

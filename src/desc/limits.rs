@@ -40,7 +40,7 @@ impl Limits {
     };
 
     /// The largest width, height and depth of a resource.
-    pub fn extent(&self, shape: Shape) -> [u32; 3] {
+    pub(super) fn extent(&self, shape: Shape) -> [u32; 3] {
         match shape {
             Shape::Linear => [self.linear_texels, 1, 1],
             Shape::D1 | Shape::D2 | Shape::D1Layered | Shape::D2Layered => {

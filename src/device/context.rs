@@ -7,14 +7,13 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
-use wgpu::ErrorFilter;
 use wgpu::util::DeviceExt;
+use wgpu::{ErrorFilter, TextureFormat};
 
 use super::budget::Budget;
 use super::pipeline::Pipelines;
 use super::submit::Submitter;
 use super::{Capabilities, DeviceOptions};
-use crate::access::TABLES;
 use crate::{Error, Result};
 
 /// A blocking wait wakes tens of microseconds late, so short waits spin.
@@ -102,23 +101,21 @@ impl Context {
         })
     }
 
-    pub(super) fn tables(&self) -> Result<wgpu::TextureView> {
+    /// A 2D texture that holds `bytes` from now on. The call belongs inside a [`catch`](Self::catch).
+    pub(super) fn constant_texture(&self, format: TextureFormat, size: [u32; 2], bytes: &[u8]) -> wgpu::TextureView {
         let descriptor = wgpu::TextureDescriptor {
-            label: Some("tables"),
-            size: wgpu::Extent3d { width: 16, height: 16 * TABLES.len() as u32, depth_or_array_layers: 1 },
+            label: Some("constant"),
+            size: wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 },
             mip_level_count: 1,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
-            format: wgpu::TextureFormat::R32Uint,
+            format,
             usage: wgpu::TextureUsages::TEXTURE_BINDING,
             view_formats: &[],
             texture_binding_view_dimension: None,
         };
-        self.catch("allocating memory", || {
-            let bytes = bytemuck::cast_slice(TABLES.as_flattened());
-            let texture = self.device.create_texture_with_data(&self.queue, &descriptor, Default::default(), bytes);
-            texture.create_view(&Default::default())
-        })
+        let texture = self.device.create_texture_with_data(&self.queue, &descriptor, Default::default(), bytes);
+        texture.create_view(&Default::default())
     }
 
     fn check_lost(&self) -> Result<()> {

@@ -3,8 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
-use wgpu::util::DeviceExt;
-use wgpu::{BufferUsages, TextureFormat, TextureUsages};
+use wgpu::{BufferUsages, TextureFormat};
 
 use super::{Cache, Context};
 use crate::{Error, Result};
@@ -37,18 +36,7 @@ impl Context {
     }
 
     fn load_magenta(&self, result: &wgpu::Buffer) -> wgpu::CommandEncoder {
-        let descriptor = wgpu::TextureDescriptor {
-            label: Some("probe"),
-            size: wgpu::Extent3d { width: 4, height: 4, depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format: TextureFormat::Bc1RgbaUnorm,
-            usage: TextureUsages::TEXTURE_BINDING,
-            view_formats: &[],
-            texture_binding_view_dimension: None,
-        };
-        let block = self.device.create_texture_with_data(&self.queue, &descriptor, Default::default(), &MAGENTA);
+        let view = self.constant_texture(TextureFormat::Bc1RgbaUnorm, [4, 4], &MAGENTA);
         let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: None,
             layout: None,
@@ -57,7 +45,6 @@ impl Context {
             compilation_options: Default::default(),
             cache: None,
         });
-        let view = block.create_view(&Default::default());
         let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
             layout: &pipeline.get_bind_group_layout(0),

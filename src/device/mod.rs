@@ -6,6 +6,7 @@ mod cache;
 mod capabilities;
 mod context;
 mod decoder;
+mod dispatch;
 mod event;
 mod fault;
 mod handle;

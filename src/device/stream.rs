@@ -3,24 +3,21 @@
 //! `Queue::write_buffer` overtakes commands that are not yet submitted, so nothing is written with it directly.
 //! Small uploads and uniforms are appended to an arena instead, which is written once, just ahead of its batch.
 
-use std::num::NonZeroU64;
 use std::sync::mpsc::SyncSender;
 use std::time::{Duration, Instant};
 
 use parking_lot::MutexGuard;
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 use wgpu::BufferUsages;
 
 use super::context::Context;
+use super::dispatch::Fixtures;
 use super::event::Timer;
 use super::fault::Faults;
 use super::lineage::Lineage;
 use super::staging::StagingPool;
 use super::submit::{Batch, Done};
-use super::{Bound, Pipeline, Statistics, Ticket};
+use super::{Statistics, Ticket};
 use crate::Result;
-use crate::access::{Binding, SamplerPlan};
 use crate::error::at_most;
 
 /// How long a batch may wait for more commands.
@@ -49,13 +46,12 @@ pub(super) struct StreamState {
     /// When the last batch was taken, and whether it has finished.
     last_batch: Option<(Instant, Done)>,
     batches: u64,
-    arena: wgpu::Buffer,
+    pub arena: wgpu::Buffer,
     /// The current command holds a part of the arena.
     is_arena_lent: bool,
     zeros: wgpu::Buffer,
-    tables: Option<wgpu::TextureView>,
     scratch: Option<wgpu::Buffer>,
-    samplers: FxHashMap<SamplerPlan, wgpu::Sampler>,
+    pub fixtures: Fixtures,
     /// Dropping it ends the flusher thread.
     pub alarms: Option<SyncSender<Alarm>>,
     alarm: Option<Alarm>,
@@ -75,9 +71,8 @@ impl StreamState {
             arena: new_arena(context)?,
             is_arena_lent: false,
             zeros: context.buffer("zeros", 16, BufferUsages::STORAGE)?,
-            tables: None,
             scratch: None,
-            samplers: FxHashMap::default(),
+            fixtures: Fixtures::default(),
             alarms: Some(alarms),
             alarm: None,
             timer: None,
@@ -101,7 +96,7 @@ pub(crate) struct Stream<'a> {
 }
 
 impl Stream<'_> {
-    fn batch(&mut self) -> &mut Batch {
+    pub(super) fn batch(&mut self) -> &mut Batch {
         let StreamState { batch, arena, batches, .. } = &mut *self.state;
         batch.get_or_insert_with(|| {
             *batches += 1;
@@ -143,7 +138,7 @@ impl Stream<'_> {
         self.context.capabilities.limits.min_uniform_buffer_offset_alignment.max(256).into()
     }
 
-    fn reserve_arena(&mut self, sizes: impl Iterator<Item = u64>) -> Result<()> {
+    pub(super) fn reserve_arena(&mut self, sizes: impl Iterator<Item = u64>) -> Result<()> {
         let needed: u64 = sizes.map(|bytes| bytes.next_multiple_of(self.arena_alignment())).sum();
         let capacity = self.state.arena.size();
         at_most("the size in bytes of a launch's uniforms", needed, capacity)?;
@@ -153,7 +148,7 @@ impl Stream<'_> {
         Ok(())
     }
 
-    fn append_to_arena(&mut self, bytes: u64, fill: impl FnOnce(&mut [u8])) -> u64 {
+    pub(super) fn append_to_arena(&mut self, bytes: u64, fill: impl FnOnce(&mut [u8])) -> u64 {
         let padded = bytes.next_multiple_of(self.arena_alignment());
         let arena = &mut self.batch().arena_bytes;
         let offset = arena.len();
@@ -175,76 +170,6 @@ impl Stream<'_> {
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
         let scratch = self.buffer("scratch", bytes.next_power_of_two().max(4096), usage)?;
         Ok(self.state.scratch.insert(scratch).clone())
-    }
-
-    /// Records one dispatch. `bound` and `uniforms` follow the program's bindings, and `block` is its argument block.
-    pub(super) fn dispatch(
-        &mut self,
-        pipeline: &Pipeline,
-        bound: &[Bound],
-        uniforms: &[&[u8]],
-        block: &[u32],
-        groups: [u32; 3],
-    ) -> Result<()> {
-        let (block, immediate) = (bytemuck::cast_slice(block), pipeline.program.immediate);
-        let uniforms = uniforms.iter().copied().chain((!immediate).then_some(block));
-        self.reserve_arena(uniforms.clone().map(|bytes| bytes.len() as u64))?;
-        let offsets: SmallVec<[u32; 2]> = uniforms
-            .map(|bytes| self.append_to_arena(bytes.len() as u64, |room| room.copy_from_slice(bytes)) as u32)
-            .collect();
-        let bind_group = self.bind_group(pipeline, bound)?;
-
-        self.state.statistics.dispatches += 1;
-        let batch = self.batch();
-        batch.commands += 1;
-        let (pass, current) = batch
-            .pass
-            .get_or_insert_with(|| (batch.encoder.begin_compute_pass(&Default::default()).forget_lifetime(), None));
-        if current.as_ref() != Some(&pipeline.raw) {
-            pass.set_pipeline(current.insert(pipeline.raw.clone()));
-        }
-        pass.set_bind_group(0, &bind_group, &offsets);
-        if immediate {
-            pass.set_immediates(0, block);
-        }
-        pass.dispatch_workgroups(groups[0], groups[1], groups[2]);
-        Ok(())
-    }
-
-    fn bind_group(&mut self, pipeline: &Pipeline, bound: &[Bound]) -> Result<wgpu::BindGroup> {
-        let key = (pipeline.layout.clone(), bound.iter().cloned().collect());
-        if let Some(cached) = self.batch().bind_groups.get(&key) {
-            return Ok(cached.clone());
-        }
-        if self.state.tables.is_none() && pipeline.program.bindings.contains(&Binding::Tables) {
-            self.state.tables = Some(self.context.tables()?);
-        }
-        let (device, state) = (&self.context.device, &mut *self.state);
-        let bind_group = self.context.catch("binding a kernel's arguments", || {
-            for bound in bound {
-                if let Bound::Sampler(plan) = bound {
-                    state.samplers.entry(*plan).or_insert_with(|| device.create_sampler(&plan.wgpu()));
-                }
-            }
-            let mut bound = bound.iter();
-            let part =
-                |buffer, offset, size| wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset, size });
-            let resources = pipeline.program.bindings.iter().map(|binding| match binding {
-                Binding::Uniform { bytes } => part(&state.arena, 0, NonZeroU64::new((*bytes).into())),
-                Binding::Tables => wgpu::BindingResource::TextureView(state.tables.as_ref().expect("it is made")),
-                Binding::Faults => state.faults.buffer.as_ref().expect("the launch has begun").as_entire_binding(),
-                _ => match bound.next().expect("a launch binds each of its program's resources") {
-                    Bound::Buffer(buffer, offset, size) => part(buffer, *offset, *size),
-                    Bound::Texture(view) => wgpu::BindingResource::TextureView(view),
-                    Bound::Sampler(plan) => wgpu::BindingResource::Sampler(&state.samplers[plan]),
-                },
-            });
-            let entries: Vec<_> =
-                (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
-            device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout: &key.0, entries: &entries })
-        })?;
-        self.batch().bind_groups.insert(key, bind_group.clone());
-        Ok(bind_group)
     }
 
     fn take_batch(&mut self) -> Option<Batch> {

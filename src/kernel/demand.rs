@@ -180,5 +180,10 @@ pub(super) fn misfit(parameter: &Parameter, argument: &Argument) -> Error {
 fn check_fit(parameter: &Parameter, usage: &Use, shape: Shape) -> Result<()> {
     let Some(misfit) = usage.accessors.iter().find(|accessor| !accessor.fits(shape)) else { return Ok(()) };
     let uses = usage.accessors.iter().map(|accessor| accessor.name.to_owned()).collect();
-    Err(Error::FetchMismatch { name: parameter.name.clone(), fetch: misfit.name.to_owned(), shape, uses })
+    Err(Error::FetchMismatch {
+        name: parameter.name.clone(),
+        fetch: misfit.name.to_owned(),
+        shape: shape.to_string(),
+        uses,
+    })
 }

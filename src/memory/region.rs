@@ -8,7 +8,7 @@ use bytemuck::Pod;
 use super::host::{host_strides, zeroed};
 use super::{PendingRead, Span};
 use crate::desc::{Strides, wide_numbers};
-use crate::error::{aligned, at_most};
+use crate::error::aligned;
 use crate::{Device, Error, Extent, Format, Result};
 
 /// The type of the elements of some memory: any `Pod`, or [`Untyped`].
@@ -194,15 +194,6 @@ impl<T: Pod> Region<T> {
         }
         aligned("the length of a row", span.size[0], element_bytes)?;
         Ok(Self::new(Span { element_bytes, format: Format::of::<T>(), wide: wide_numbers::<T>(), ..span }))
-    }
-}
-
-impl Span {
-    /// The size in elements, as kernels count them.
-    pub fn kernel_sizes(&self, element_bytes: u64) -> Result<[u32; 3]> {
-        let sizes = [self.size[0] / element_bytes, self.size[1], self.size[2]];
-        at_most("the number of elements along an axis of an argument", sizes.into_iter().max().unwrap_or(0), u32::MAX)?;
-        Ok(sizes.map(|count| count as u32))
     }
 }
 

@@ -88,6 +88,13 @@ impl Span {
         [self.size[0] / self.element_bytes, self.size[1], self.size[2]]
     }
 
+    /// The size in elements, as kernels count them.
+    pub fn kernel_sizes(&self, element_bytes: u64) -> Result<[u32; 3]> {
+        let sizes = [self.size[0] / element_bytes, self.size[1], self.size[2]];
+        at_most("the number of elements along an axis of an argument", sizes.into_iter().max().unwrap_or(0), u32::MAX)?;
+        Ok(sizes.map(|count| count as u32))
+    }
+
     /// Its bytes as one row, with the padding of each of its own as far as the allocation goes.
     pub fn with_padding(&self) -> Self {
         let padded =
