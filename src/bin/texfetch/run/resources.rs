@@ -78,12 +78,8 @@ impl<'a> Resources<'a> {
         })
     }
 
-    pub fn texture(&self, name: &str) -> Option<&Texture> {
-        self.textures.get(name)
-    }
-
     fn named(&self, text: &str) -> Result<Argument> {
-        if let Some(texture) = self.texture(text) {
+        if let Some(texture) = self.textures.get(text) {
             return Ok(texture.into());
         }
         if let Some(sampler) = self.job.samplers.get(text) {

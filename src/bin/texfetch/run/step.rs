@@ -60,19 +60,8 @@ impl Step {
     }
 }
 
-/// Sets a variable, or binds a texture reference as one of the job's textures is bound.
+/// Sets a variable, or binds a texture reference.
 fn setter(module: &Module, resources: &Resources<'_>, name: &str, value: &Value) -> Result<Action> {
-    if let Value::Text(text) = value
-        && let Some(texture) = resources.texture(text).cloned()
-        && let Ok(reference) = module.texture_reference(name)
-    {
-        return Ok(Box::new(move || {
-            // The new descriptor may not suit the memory that is bound now.
-            reference.unbind();
-            reference.set_desc(texture.desc())?;
-            reference.bind(texture.resource_desc()).map(drop)
-        }));
-    }
     let (module, name, argument) = (module.clone(), name.to_owned(), resources.argument(value)?);
     Ok(Box::new(move || module.set(&name, argument.clone())))
 }
