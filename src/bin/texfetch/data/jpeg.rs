@@ -1,12 +1,12 @@
 //! JPEG files. `image`'s decoder is called directly, since through `image` it fills a truncated file with grey.
-//! Encoding takes longer than decoding, and `jpeg-encoder` takes three fifths of the time that `image` does.
 
 use std::fs::File;
 use std::io::{BufReader, Read, Seek, Write};
 
 use anyhow::{Context, Error, Result};
-use jpeg_encoder::{ColorType, Encoder, SamplingFactor};
+use texfetch::image::codecs::jpeg::JpegEncoder;
 use texfetch::image::metadata::Orientation;
+use texfetch::image::{ExtendedColorType, ImageEncoder};
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::errors::DecodeErrors;
 use zune_jpeg::zune_core::bytestream::{ZByteReaderTrait, ZCursor};
@@ -62,12 +62,11 @@ fn explain(error: DecodeErrors) -> Error {
 }
 
 pub(super) fn write(file: impl Write, description: &Description, bytes: &[u8]) -> Result<()> {
-    let mut encoder = Encoder::new(file, QUALITY);
-    encoder.set_sampling_factor(SamplingFactor::R_4_4_4);
+    let mut encoder = JpegEncoder::new_with_quality(file, QUALITY);
     if let Some(profile) = &description.profile {
-        encoder.add_icc_profile(profile)?;
+        encoder.set_icc_profile(profile.clone())?;
     }
     let [width, height, _] = description.extent.sizes();
-    let colour = if description.channels == 1 { ColorType::Luma } else { ColorType::Rgb };
-    Ok(encoder.encode(bytes, width.try_into()?, height.try_into()?, colour)?)
+    let colour = if description.channels == 1 { ExtendedColorType::L8 } else { ExtendedColorType::Rgb8 };
+    Ok(encoder.write_image(bytes, width, height, colour)?)
 }
