@@ -14,6 +14,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+
 from beside_cuda import ROOT, output_of, time_texfetch
 
 HEADLINE = (

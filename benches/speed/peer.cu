@@ -203,6 +203,7 @@ void transfers() {
         cudaMemcpy2DToArray(array, 0, 0, from, row, row, SIDE, cudaMemcpyDefault);
     };
     report("transfer/buffer-to-array", true, [&] { to_array(buffer.data); });
+    report("transfer/buffer-to-buffer", false, [&] { cudaMemcpy(back.data, buffer.data, bytes, cudaMemcpyDefault); });
     report("transfer/upload", false, [&] { cudaMemcpy(buffer.data, host.data(), bytes, cudaMemcpyHostToDevice); });
     report("transfer/upload-to-array", true, [&] { to_array(host.data()); });
     report("transfer/download", false, [&] { cudaMemcpy(host.data(), buffer.data, bytes, cudaMemcpyDeviceToHost); });

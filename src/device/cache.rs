@@ -1,5 +1,6 @@
 //! A bounded cache that threads share.
 
+use std::borrow::Borrow;
 use std::hash::Hash;
 use std::sync::{Arc, Weak};
 
@@ -31,10 +32,17 @@ impl<K: Hash + Eq, V> Cache<K, V> {
 }
 
 impl<K: Hash + Eq, V: Clone> Cache<K, V> {
+    pub fn get<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<V>
+    where
+        K: Borrow<Q>,
+    {
+        self.0.lock().get(key).cloned()
+    }
+
     /// `make` runs unlocked: it may be slow, and may use the cache itself.
     pub fn get_or_make(&self, key: K, make: impl FnOnce(&K) -> Result<V>) -> Result<V> {
-        if let Some(cached) = self.0.lock().get(&key) {
-            return Ok(cached.clone());
+        if let Some(cached) = self.get(&key) {
+            return Ok(cached);
         }
         make(&key).inspect(|value| self.put(key, value.clone()))
     }
@@ -43,7 +51,7 @@ impl<K: Hash + Eq, V: Clone> Cache<K, V> {
 /// A quick way to what another cache owns. It keeps nothing alive, so the bounds of many do not add up.
 impl<K: Hash + Eq, V> Cache<K, Weak<V>> {
     pub fn get_or_find(&self, key: K, find: impl FnOnce(&K) -> Result<Arc<V>>) -> Result<Arc<V>> {
-        if let Some(cached) = self.0.lock().get(&key).and_then(Weak::upgrade) {
+        if let Some(cached) = self.get(&key).and_then(|cached| cached.upgrade()) {
             return Ok(cached);
         }
         find(&key).inspect(|value| self.put(key, Arc::downgrade(value)))

@@ -62,10 +62,10 @@ impl Device {
         const SHORT: usize = 64 << 10;
         let parse = |source: &str| self.parse_wgsl("wgsl", source);
         let modules = self.context().local::<Cache<Box<str>, Arc<Compiled>>>();
-        let compiled = if source.len() <= SHORT {
-            modules.get_or_make(source.into(), |source| parse(source))
-        } else {
-            parse(source)
+        let compiled = match modules.get(source) {
+            Some(compiled) => Ok(compiled),
+            None if source.len() <= SHORT => modules.get_or_make(source.into(), |source| parse(source)),
+            None => parse(source),
         };
         compiled.map(|compiled| self.module(compiled))
     }

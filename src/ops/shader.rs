@@ -136,13 +136,15 @@ impl Filter {
         let filter = Self { border: [u32::from(self.border != [0; 4]); 4], ..*self };
         let handles = [input.handle, output.handle];
         let variant = Variant { filter, handles, is_whole: input.is_whole, program };
-        Ok((variant.kernel(device)?)
+        let mut launch = (variant.kernel(device)?)
             .bind("input", input.argument.clone())
             .bind("output", output.argument.clone())
             .bind("input_size", input_size)
-            .bind("block_corner", input.corner)
-            .bind("tile_corner", output.corner)
-            .bind("border_colour", self.border.map(f32::from_bits)))
+            .bind("tile_corner", output.corner);
+        if !input.is_whole {
+            launch = launch.bind("block_corner", input.corner);
+        }
+        Ok(if self.border == [0; 4] { launch } else { launch.bind("border_colour", self.border.map(f32::from_bits)) })
     }
 }
 
