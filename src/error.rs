@@ -133,7 +133,7 @@ pub enum Error {
     // Resampling.
     #[error("a matrix has 6, 9, 12 or 16 numbers, not {count}")]
     MatrixSize { count: usize },
-    #[error("{what} must be finite, but has {value}")]
+    #[error("{what} must be finite as an f32, but has {value:e}")]
     NotFinite { what: &'static str, value: f64 },
     #[error("the input is {input} and the output {output}, but {rule}")]
     Resampling { input: String, output: String, rule: &'static str },

@@ -18,11 +18,6 @@ const TAPS = {{taps}};
 // The taps that lie before the pixel at or below a position.
 const BEFORE = (TAPS - 1) / 2;
 
-// The nearest integers, of numbers below 2^22. GPUs add much faster than they convert.
-fn rounded(numbers: vec3f) -> vec3i {
-    return bitcast<vec3i>(numbers + 0x1.8p23f) - 0x4b400000;
-}
-
 // The index that stands for `index` along an axis. Outside a border, it stays outside.
 fn address(index: i32, axis: u32) -> i32 {
     let size = input_size[axis];
@@ -108,15 +103,12 @@ fn finish(given: Value) -> {{stored}} {
     let alpha = value.{{alpha}};
     value = Value(value.{{colours}} * select(0.0, 1.0 / alpha, alpha > 0x1p-100f), alpha);
 #end
-    // The sums leave the rounded integer in the low bits of a mantissa, and a store keeps only those.
-#if rounds && stays_in_range
-    return bitcast<{{stored}}>(value + 0x1.8p23f);
-#end
-#if rounds && !stays_in_range
+#if rounds
+    // The sum leaves the rounded integer in the low bits of a mantissa, and a store keeps only those. Without the clamp
+    // before it, a driver could move that sum into the blend, and so round twice.
     let share = saturate(fma(value, Value(1.0 / {{range}}), Value(-({{lowest}}) / {{range}})));
     return bitcast<{{stored}}>(fma(share, Value({{range}}), Value(0x1.8p23f + {{lowest}})));
-#end
-#if !rounds
+#else
     return value;
 #end
 }

@@ -37,18 +37,23 @@ fn mapped(in_tile: vec3i) -> Fixed {
     let at = vec3u(in_tile + tile_corner);
     let point = vec3f(vec3i(at));
     let columns = mapping.wrapping;
-    let wrapped = columns[0] * at.x + columns[1] * at.y + columns[2] * at.z + columns[3];
-    let rest = times(mapping.rest, point);
+    let rests = times(mapping.rest, point);
+    let carried = vec4u(vec4i(round(rests)));
+    let wrapped = columns[0] * at.x + columns[1] * at.y + columns[2] * at.z + columns[3] + carried;
     let rough = times(mapping.rough, point).xyz;
 #if divides
-    let divisor = (f32(i32(wrapped.w)) + rest.w) * 0x1p-23f;
+    // The divisor's error grows with the position, so it comes in units that are 128 times finer.
+    let rest = rests - round(rests);
+    let units = i32(wrapped.w) >> 7u;
+    let fraction = (f32(wrapped.w & 127u) + rest.w) * 0x1p-7f;
+    let divisor = (f32(i32(wrapped.w)) + rest.w) * 0x1p-30f;
     let inverse = select(1.0 / divisor, 0.0, divisor == 0.0);
     let guess = vec3i(select(clamp(rough * inverse, vec3f(-FAR), vec3f(FAR)), vec3f(-FAR), divisor == 0.0));
-    let missed = vec3f(vec3i(wrapped.xyz - vec3u(guess) * wrapped.w)) + fma(vec3f(-guess), rest.www, rest.xyz);
+    let missed = vec3f(vec3i(wrapped.xyz) - guess * units) + fma(vec3f(-guess), vec3f(fraction), rest.xyz);
     return Fixed(guess, vec3i(round(missed * inverse)));
 #else
     let guess = vec3i(clamp(rough, vec3f(-FAR), vec3f(FAR)));
-    return Fixed(guess, vec3i(wrapped.xyz - (vec3u(guess) << vec3u(23))) + rounded(rest.xyz));
+    return Fixed(guess, vec3i(wrapped.xyz) - (guess << vec3u(23)));
 #end
 }
 

@@ -24,7 +24,7 @@ struct Ratio {
 // Where the pixel `index` of a grid of `own` pixels lies in one of `other` with the same edges. The products wrap, but
 // what they leave beside the nearest pixel is small.
 fn centre(index: i32, own: i32, other: i32) -> Ratio {
-    let nearest = rounded(vec3f(fma(f32(index) + 0.5, f32(other) / f32(own), -0.5))).x;
+    let nearest = i32(floor((f32(index) + 0.5) * (f32(other) / f32(own))));
     let rest = (2 * index + 1) * other - own - nearest * 2 * own;
     return Ratio(nearest - i32(rest < 0), rest + select(0, 2 * own, rest < 0));
 }
@@ -34,15 +34,29 @@ fn fraction(position: Ratio, own: i32) -> f32 {
 }
 
 // The weight of an input pixel at `distance` output pixels, each of which covers `scale` of them.
+// The weights add up to about a half, so that no sum of finite pixels overflows.
 fn wide_weight(distance: f32, scale: f32) -> f32 {
 #if cubic
-    return select(near_weight(distance), far_weight(saturate(distance - 1.0)), distance > 1.0);
+    let height = select(near_weight(distance), far_weight(saturate(distance - 1.0)), distance > 1.0);
 #end
 #if !cubic && averages
-    return saturate(fma(0.5 - distance, scale, 0.5));
+    let height = saturate(fma(0.5 - distance, scale, 0.5));
 #end
 #if !cubic && !averages
-    return saturate(1.0 - distance);
+    let height = saturate(1.0 - distance);
+#end
+    return height * (0.5 / scale);
+}
+
+fn mean(sum: Value, total: f32) -> Value {
+    let quotient = sum * (1.0 / total);
+#if has_nans
+    // Rounding must not take the largest float, which often marks missing data, to infinity.
+    let bits = bitcast<{{bits}}>(quotient);
+    let is_infinite = (bits & {{bits}}(0x7fffffff)) == {{bits}}(0x7f800000);
+    return bitcast<Value>(bits - {{bits}}(is_infinite & (bits != bitcast<{{bits}}>(sum))));
+#else
+    return quotient;
 #end
 }
 
@@ -87,23 +101,31 @@ fn filter_column(x: i32) -> array<Value, BATCH> {
     var total = 0.0;
 #if loops_over_taps
     let reach = (input_size.x * (TAPS / 2) + output_size.x - 1) / output_size.x;
-    for (var turn = 0; turn < reach; turn++) {
+    let turns = (2 * reach + {{taps_at_once}} - 1) / {{taps_at_once}};
+    for (var turn = 0; turn < turns; turn++) {
 #else
     const reach = {{taps_at_once}} / 2;
     const turn = 0;
     {
 #end
+        // A long sum drifts less in parts.
+        var parts: array<Value, BATCH>;
+        var part_total = 0.0;
 #for i in taps_at_once
         let offset_{{i}} = {{taps_at_once}} * turn + {{i}} + 1 - reach;
         let weight_{{i}} = wide_weight(abs(f32(offset_{{i}}) - t) * (1.0 / scale), scale);
-        total += weight_{{i}};
+        part_total += weight_{{i}};
 #for row in batch
-        sums[{{row}}] = add_weighted(sums[{{row}}], by_address(position.whole + offset_{{i}}, {{row}}), weight_{{i}});
+        parts[{{row}}] = add_weighted(parts[{{row}}], by_address(position.whole + offset_{{i}}, {{row}}), weight_{{i}});
 #end
+#end
+        total += part_total;
+#for row in batch
+        sums[{{row}}] += parts[{{row}}];
 #end
     }
 #for row in batch
-    sums[{{row}}] *= 1.0 / total;
+    sums[{{row}}] = mean(sums[{{row}}], total);
 #end
     return sums;
 }
@@ -186,10 +208,27 @@ fn walk(end: i32, lane: u32) {
     var position = centre(input_row, size, output_size.y);
     var sums: array<Row, TAPS + 1>;
     var totals: array<f32, TAPS + 1>;
+#if walks_far
+    // A long sum drifts less in parts. These end at the same input rows however the output is cut up.
+    var settled: array<Row, TAPS + 1>;
+    var settled_totals: array<f32, TAPS + 1>;
+#end
     while position.whole - BEFORE < end {
         load_batch(input_row, lane);
         input_row += BATCH;
 #for row in batch
+#if walks_far
+        if ((first_row + {{row}}) & 255) == 0 {
+#for i in taps
+            settled_totals[{{i}}] += totals[{{i}}];
+            totals[{{i}}] = 0.0;
+#for c in columns
+            settled[{{i}}][{{c}}] += sums[{{i}}][{{c}}];
+#end
+            sums[{{i}}] = Row();
+#end
+        }
+#end
         let row_{{row}} = batch_row({{row}});
 #for i in taps
         let weight_{{row}}_{{i}} = wide_weight(abs(f32({{i}} - BEFORE) - fraction(position, size)), scale);
@@ -204,13 +243,21 @@ fn walk(end: i32, lane: u32) {
             if complete >= start[WALK] && complete < end {
                 write_row(complete, Row(
 #for c in columns
-                    sums[0][{{c}}] * (1.0 / totals[0]),
+#if walks_far
+                    mean(sums[0][{{c}}] + settled[0][{{c}}], totals[0] + settled_totals[0]),
+#else
+                    mean(sums[0][{{c}}], totals[0]),
+#end
 #end
                 ));
             }
 #for i in taps
             sums[{{i}}] = sums[{{i}} + 1];
             totals[{{i}}] = totals[{{i}} + 1];
+#if walks_far
+            settled[{{i}}] = settled[{{i}} + 1];
+            settled_totals[{{i}}] = settled_totals[{{i}} + 1];
+#end
 #end
             position = Ratio(position.whole + 1, position.rest - 2 * size);
         }

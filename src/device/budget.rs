@@ -1,5 +1,6 @@
 //! Counts the memory that texfetch holds, since wgpu cannot say how much there is.
 
+use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
 
@@ -13,6 +14,10 @@ const DISCRETE_ESTIMATE: u64 = 2 << 30;
 
 /// Freed memory lives on until the GPU is done with it. Past this much, an allocation waits for that.
 const MOST_RETIRED: u64 = 1 << 30;
+/// Freed buffers of these sizes are kept for reuse. A driver may take longer to make one than a kernel takes to fill it.
+const SPARE_SIZES: RangeInclusive<u64> = 1 << 20..=256 << 20;
+const SPARE_BYTES: u64 = 512 << 20;
+const SPARE_BUFFERS: usize = 8;
 
 /// How much device memory is in use, from [`Device::memory_info`](crate::Device::memory_info).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +45,8 @@ pub(super) struct Budget {
     used: AtomicU64,
     retired: AtomicU64,
     holders: Mutex<Vec<Weak<dyn Reclaim>>>,
+    /// The newest first.
+    spares: Mutex<Vec<wgpu::Buffer>>,
 }
 
 impl Budget {
@@ -51,7 +58,14 @@ impl Budget {
             (None, wgpu::DeviceType::IntegratedGpu) => (u64::MAX, Some(system_memory() / 4)),
             (None, _) => (u64::MAX, Some(DISCRETE_ESTIMATE)),
         };
-        Self { ceiling, estimate, used: 0.into(), retired: 0.into(), holders: Mutex::default() }
+        Self {
+            ceiling,
+            estimate,
+            used: 0.into(),
+            retired: 0.into(),
+            holders: Mutex::default(),
+            spares: Mutex::default(),
+        }
     }
 
     pub fn used(&self) -> u64 {
@@ -98,6 +112,21 @@ pub(crate) struct Reservation {
     bytes: u64,
 }
 
+impl Reservation {
+    /// Ends it, and keeps the buffer that it was for. Under the caller's own budget, nothing is kept.
+    pub fn spare(mut self, buffer: wgpu::Buffer) {
+        if self.budget.estimate.is_none() || !SPARE_SIZES.contains(&self.bytes) {
+            return;
+        }
+        self.budget.used.fetch_sub(std::mem::take(&mut self.bytes), Relaxed);
+        let mut spares = self.budget.spares.lock();
+        spares.insert(0, buffer);
+        while spares.len() > SPARE_BUFFERS || spares.iter().map(wgpu::Buffer::size).sum::<u64>() > SPARE_BYTES {
+            self.budget.retired.fetch_add(spares.pop().map_or(0, |oldest| oldest.size()), Relaxed);
+        }
+    }
+}
+
 impl Drop for Reservation {
     fn drop(&mut self) {
         self.budget.used.fetch_sub(self.bytes, Relaxed);
@@ -134,6 +163,15 @@ impl Stream<'_> {
         self.with_room(attempt)
     }
 
+    /// A [spare](Reservation::spare) buffer of exactly `bytes`, zeroed after the work so far.
+    pub fn reuse(&mut self, bytes: u64) -> Option<(wgpu::Buffer, Reservation)> {
+        let budget = &self.context.budget;
+        let buffer = budget.spares.lock().extract_if(.., |spare| spare.size() == bytes).next()?;
+        let reservation = budget.reserve(bytes).ok()?;
+        self.encoder().clear_buffer(&buffer, 0, None);
+        Some((buffer, reservation))
+    }
+
     /// A buffer for the stream's own use, which the budget does not count.
     pub(super) fn buffer(&mut self, label: &str, size: u64, usage: wgpu::BufferUsages) -> Result<wgpu::Buffer> {
         let context = self.context;
@@ -145,6 +183,7 @@ impl Stream<'_> {
             Err(error) if error.is_lack_of_memory() => {
                 let holders: Vec<_> = self.context.budget.holders.lock().iter().filter_map(Weak::upgrade).collect();
                 holders.iter().for_each(|holder| holder.drop_derived_forms());
+                self.context.budget.spares.lock().clear();
                 self.release_retired()?;
                 attempt()
             }

@@ -126,7 +126,7 @@ impl Module {
         }
     }
 
-    /// Sets a `__constant__` or `__device__` variable, or a `surface<>`, for the launches that follow.
+    /// Sets a `__constant__` or `__device__` variable, a `texture<>` or a `surface<>`, for the launches that follow.
     ///
     /// A list that is shorter than an array leaves zeros. [`Argument::fields`] and [`Argument::pod`] change only what
     /// they hold. Memory gives its bytes, unless the variable is a pointer.

@@ -14,7 +14,7 @@ pub(crate) struct Chunks {
     pub buffers: Vec<wgpu::Buffer>,
     /// The size of each buffer but the last.
     chunk_bytes: u64,
-    _reservation: Option<Reservation>,
+    reservation: Option<Reservation>,
 }
 
 impl Chunks {
@@ -23,18 +23,21 @@ impl Chunks {
     pub fn new(stream: &mut Stream<'_>, bytes: u64) -> Result<Self> {
         let chunk_bytes = stream.context.capabilities.hardware.chunk_bytes;
         let total = bytes.max(1).next_multiple_of(PADDING);
+        if let Some((buffer, reservation)) = stream.reuse(total) {
+            return Ok(Self { buffers: vec![buffer], chunk_bytes, reservation: Some(reservation) });
+        }
         let sizes = (0..total.div_ceil(chunk_bytes)).map(|index| (total - index * chunk_bytes).min(chunk_bytes));
         let (buffers, reservation) = stream.allocate(total, sizes, |device, size| {
             // Users may draw with what `with_wgpu_buffers` lends them.
             let usage = Self::USAGE | BufferUsages::VERTEX | BufferUsages::INDEX;
             device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
         })?;
-        Ok(Self { buffers, chunk_bytes, _reservation: Some(reservation) })
+        Ok(Self { buffers, chunk_bytes, reservation: Some(reservation) })
     }
 
     /// A buffer that is not ours to count: staging, scratch, or the caller's.
     pub fn of(buffer: wgpu::Buffer) -> Self {
-        Self { buffers: vec![buffer], chunk_bytes: u64::MAX, _reservation: None }
+        Self { buffers: vec![buffer], chunk_bytes: u64::MAX, reservation: None }
     }
 
     /// The buffer that holds the byte at `offset`, the offset within it, and the bytes from there to its end.
@@ -53,5 +56,13 @@ impl Chunks {
             range.start += length;
         }
         slices
+    }
+}
+
+impl Drop for Chunks {
+    fn drop(&mut self) {
+        if let (Some(reservation), [only]) = (self.reservation.take(), &self.buffers[..]) {
+            reservation.spare(only.clone());
+        }
     }
 }

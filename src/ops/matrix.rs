@@ -40,7 +40,7 @@ impl Matrix {
 
     /// Turns an image, or each slice of a volume, anticlockwise as it is displayed, and puts its centre on the output's.
     pub fn rotation(degrees: f64, input: impl Into<Extent>, output: impl Into<Extent>) -> Result<Self> {
-        if !degrees.is_finite() {
+        if !(degrees as f32).is_finite() {
             return Err(Error::NotFinite { what: "an angle", value: degrees });
         }
         let (sin, cos) = (degrees % 360.0).to_radians().sin_cos();
@@ -71,7 +71,7 @@ impl Matrix {
     }
 
     pub(super) fn checked(self) -> Result<Self> {
-        match self.rows.as_flattened().iter().find(|number| !number.is_finite()) {
+        match self.rows.as_flattened().iter().find(|&&number| !(number as f32).is_finite()) {
             Some(&value) => Err(Error::NotFinite { what: "a matrix", value }),
             None => Ok(self),
         }
@@ -162,7 +162,7 @@ impl Transform {
     /// `spacing` is the distance between an invocation's runs.
     pub fn mapping(&self, spacing: [u32; 2]) -> Mapping {
         let columns: [[f64; 4]; 4] = from_fn(|column| self.rows.map(|row| row[column]));
-        let units = columns.map(|column| column.map(|number| number * UNITS));
+        let units = columns.map(|[x, y, z, divisor]| [x, y, z, 128.0 * divisor].map(|number| number * UNITS));
         let step = |column: usize, pixels: u32| units[column].map(|units| (units * f64::from(pixels)).round() as i32);
         Mapping {
             rough: columns.map(|column| column.map(|number| number as f32)),

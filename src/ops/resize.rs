@@ -15,6 +15,9 @@ use super::writer::Writer;
 use crate::error::at_most;
 use crate::{AddressMode, Device, Format, MipmappedArray, Result, Scalar};
 
+/// A longer sum would drift in an `f32`.
+const LARGEST_FACTOR: u32 = 1 << 15;
+
 /// Stretches `input` over `output`, so that their outer edges align.
 ///
 /// Along an axis that shrinks, the linear and the cubic filter widen to match, so every input pixel counts.
@@ -47,6 +50,8 @@ fn resize_by(input: Input<'_>, output: Output<'_>, options: Options, averages: b
         let matrix = Matrix::stretching(input.pixels.size, size);
         return warp_by(input, output, matrix, Options { address: Some(filter.address), ..options });
     }
+    let factor = (0..3).map(|axis| input.pixels.size[axis].div_ceil(size[axis])).max().unwrap_or(1);
+    at_most("the factor by which an axis shrinks", factor, LARGEST_FACTOR)?;
     let mut reader = Reader::new(input.apart_from(&output)?);
     let pass = |reader: &Reader<'_>, filter, to| Pass {
         device: reader.device.clone(),
@@ -65,23 +70,28 @@ fn resize_by(input: Input<'_>, output: Output<'_>, options: Options, averages: b
     fill(&mut pass(&reader, filter, size), &mut reader, writer)
 }
 
-/// The outputs of all passes but the last. A pass changes y or z, and what shrinks most goes first.
+/// The outputs of all passes but the last. What shrinks goes before what grows.
 fn sizes_between(from: [u32; 3], to: [u32; 3]) -> Vec<[u32; 3]> {
-    let [x, y, z] = from_fn(|axis| f64::from(from[axis]) / f64::from(to[axis]));
-    // Invocations that lie far apart in a row read it slowly, and leave the GPU too few to run.
-    let is_x_apart = x * y.max(z) > 16.0 && y.max(z) > 2.0 && x > 1.0;
-    let mut size = from;
-    let mut sizes = Vec::new();
-    for axis in (if y >= z { [1, 2] } else { [2, 1] }).into_iter().filter(|&axis| from[axis] != to[axis]) {
-        size[axis] = to[axis];
-        if x > 1.0 && !(is_x_apart && sizes.is_empty()) {
-            size[0] = to[0];
-        }
-        sizes.push(size);
+    let scales @ [x, y, z] = from_fn(|axis| f64::from(from[axis]) / f64::from(to[axis]));
+    let mut axes: Vec<_> =
+        (if y >= z { [1, 2] } else { [2, 1] }).into_iter().filter(|&axis| scales[axis] != 1.0).collect();
+    // Invocations that lie far apart in a row read it slowly, so x waits for a pass that takes much of its work.
+    let place =
+        axes.first().map_or(0, |&first| if x < 1.0 { axes.len() } else { usize::from(scales[first].powi(4) >= x) });
+    if x != 1.0 {
+        axes.insert(place, 0);
     }
-    // The last pass can widen the rows too.
-    if size[0] <= to[0] {
-        sizes.pop();
+    // A pass can change x too, unless each input pixel would then be read far more often.
+    let share_a_pass = |a: usize, b: usize| {
+        let (most, least) = (scales[a].max(scales[b]), scales[a].min(scales[b]));
+        (a == 0 || b == 0) && most * least.max(1.0) <= 36.0 && most.min(1.0 / least) <= 4.0
+    };
+    let (mut axes, mut size, mut sizes) = (axes.into_iter().peekable(), from, Vec::new());
+    while let Some(first) = axes.next() {
+        for axis in [first].into_iter().chain(axes.next_if(|&second| share_a_pass(first, second))) {
+            size[axis] = to[axis];
+        }
+        sizes.extend(axes.peek().map(|_| size));
     }
     sizes
 }
@@ -114,7 +124,7 @@ impl Operation for Pass {
         let (plan, from, to) = (Plan::new(self), self.from, self.to);
         let (walk, columns) = (plan.walk, plan.runs * self.filter.run());
         let most_rows = match plan.shrinks_walk {
-            true => 16,
+            true => (1024 * u64::from(to[walk]) / u64::from(from[walk])).clamp(1, 16),
             false => (u64::from(plan.batch - plan.taps) * u64::from(to[walk]) / u64::from(from[walk]) + 1).min(64),
         };
         let rows = (tile.pixels() / u64::from(columns) / INVOCATIONS).clamp(most_rows.min(4), most_rows) as u32;

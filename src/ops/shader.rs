@@ -227,16 +227,13 @@ impl Variant {
             .set("is_whole", self.is_whole)
             .set("value", if copies { stored.clone() } else { vector("f32") })
             .set("stored", stored)
+            .set("bits", vector("u32"))
             .set("has_nans", input.scalar().kind() == ChannelFormatKind::Float)
             .set("channels", &"xyzw"[..channels])
             .set("colours", &"xyzw"[..channels - 1])
             .set("alpha", &"xyzw"[channels - 1..channels])
             .set("multiplies_alpha", self.filter.multiplies_alpha)
             .set("divides_alpha", self.filter.divides_alpha)
-            .set(
-                "stays_in_range",
-                interpolation == Interpolation::Linear && input == output && !self.filter.divides_alpha,
-            )
             .set("run", self.filter.run())
             .set("merges", self.filter.run() > 1 && self.handles[1] == Handle::Buffer)
             .set("taps", taps)

@@ -229,3 +229,18 @@ fn a_count_of_levels_is_clamped_as_in_cuda() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_freed_buffer_serves_queued_work_and_comes_back_zeroed() {
+    const COUNT: usize = 300_000;
+    let gpu = texfetch::Device::new().unwrap();
+    let (first, kept) = (gpu.alloc::<u32>(COUNT).unwrap(), gpu.alloc::<u32>(COUNT).unwrap());
+    first.fill(7).unwrap();
+    kept.copy_from(&first).unwrap();
+    drop(first);
+    assert_eq!(gpu.memory_info().used, 4 * COUNT as u64);
+    let second = gpu.alloc::<u32>(COUNT).unwrap();
+    second.slice(..4).unwrap().write(&[1; 4]).unwrap();
+    assert_eq!(gpu.memory_info().used, 8 * COUNT as u64);
+    assert_eq!([&second, &kept].map(|buffer| buffer.read().unwrap().iter().sum::<u32>()), [4, 7 * COUNT as u32]);
+}

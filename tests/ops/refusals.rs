@@ -24,6 +24,7 @@ fn messages() {
         ops::resize(&empty, &image, Linear),
         ops::resize(&long, &image, Linear),
         ops::resize(&image, &long, Linear),
+        ops::resize(&long.slice(..160_000).unwrap(), &image, Linear),
         ops::remap(&image, &field, &stack, Linear),
         ops::remap(&stack, &field, &image, Linear),
         Input::host(gpu, &[0_u8; 11], [4, 3]).map(drop),

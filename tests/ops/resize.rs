@@ -59,6 +59,24 @@ fn positions_are_exact_along_a_long_axis() {
 }
 
 #[test]
+fn positions_that_nearly_meet_a_pixel_stay_between_their_taps() {
+    let stripes = Picture::new(format(Scalar::U16, 1), [4000, 1, 1], |index| (index % 2 * 65535) as f64);
+    check(&stripes, [4099, 1, 1], options(Linear, AddressMode::Clamp));
+}
+
+#[test]
+fn extreme_factors() {
+    for (from, to) in [
+        ([32_768, 1, 1], [1, 1, 1]),
+        ([1, 65_536, 1], [1, 2, 1]),
+        ([1, 900, 1], [900, 1, 1]),
+        ([900, 1, 1], [1, 900, 1]),
+    ] {
+        check(&Picture::noise(format(Scalar::U16, 1), from), to, options(Cubic, AddressMode::Mirror));
+    }
+}
+
+#[test]
 fn clamping_is_the_default_and_stripes_turn_grey() {
     let stripes = Picture::new(format(Scalar::U8, 1), [600, 9, 1], |index| (index % 2 * 254) as f64);
     let grey = resize(&stripes, [50, 2, 1], Options::default());
@@ -87,6 +105,15 @@ fn a_nan_reaches_only_the_pixels_that_weigh_it() {
             nans(twin::resize(&picture, size, &options)),
             "{size:?}"
         );
+    }
+}
+
+#[test]
+fn the_largest_floats_stay_finite() {
+    let picture = Picture::new(format(Scalar::F32, 1), [31, 29, 1], |_| f32::MIN.into());
+    for size in [[7, 6, 1], [13, 11, 1], [1, 1, 1]] {
+        let values = resize(&picture, size, Linear.into()).values();
+        assert!(values.iter().all(|value| (value / f64::from(f32::MIN) - 1.0).abs() < 2e-6), "{values:?}");
     }
 }
 

@@ -76,6 +76,7 @@ fn positions_keep_their_fraction_far_from_the_origin() {
         (Picture::noise(format(Scalar::U16, 1), [60_001, 3, 1]), options(Linear, AddressMode::Wrap));
     check(&picture, [50_000, 2, 1], &[1.1234567891, 0.31, 1e6 / 3.0, 0.7654321987, 0.9, -0.1], options);
     check(&picture, [50_000, 2, 1], &[1.1234567891, 0.31, 1.0 / 3.0, 1e-3, 0.9, -0.1, 1e-6, 0.0, 1.0], options);
+    check(&picture, [150_000, 1, 1], &[1.0, 0.0, 0.3, 0.0, 0.0, 0.0, 6.6757e-8, 0.0, 1.0], options);
     check(&picture, [300, 2, 1], &[100_000.123, 0.31, 0.0, 0.0, 0.9, -0.1], options);
 }
 

@@ -57,8 +57,9 @@ impl MapSource {
             text.push_text(&code);
             text.push_generated("\n);");
         }
+        // This stands for the real entry point, so its arguments must not pass for constants.
         text.push_generated(&format!(
-            "\n}}\n@compute @workgroup_size(1) fn tf_map() {{ _ = {ELEMENT}(0, 0, 0, 0, 0, 0); }}\n"
+            "\n}}\n@compute @workgroup_size(1) fn tf_map() {{ var n = 0; _ = {ELEMENT}(n, n, n, n, n, n); }}\n"
         ));
         let mut module = Module::parse_trusted(text, target)?;
         module.entries.retain(|entry| &*entry.name == "tf_map");
@@ -81,4 +82,25 @@ fn check_name(name: &str) -> Result<()> {
         return Ok(());
     };
     Err(Error::BadName { name: name.to_owned(), rule })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Texel;
+    use crate::access::Hardware;
+
+    #[test]
+    fn a_position_is_no_bounded_index() {
+        let hardware = Hardware::new(wgpu::Features::empty(), &wgpu::Limits::default(), false);
+        let target = Target { hardware: &hardware, capabilities: naga::valid::Capabilities::all(), loop_limit: 9 };
+        for (index, is_unchecked) in
+            POSITION.into_iter().chain(SIZE).map(|name| (name, true)).chain([("u32(x) & 7u", false)])
+        {
+            let (code, helpers) = (format!("table[{index}]"), "var<private> table: array<f32, 8>;".into());
+            let module =
+                MapSource { code, helpers, parameters: Vec::new(), output: f32::FORMAT }.parse(target).unwrap();
+            assert_eq!(module.has_unchecked_indexes, is_unchecked, "{index}");
+        }
+    }
 }
