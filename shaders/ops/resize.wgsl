@@ -33,19 +33,24 @@ fn fraction(position: Ratio, own: i32) -> f32 {
     return f32(position.rest) * (0.5 / f32(own));
 }
 
-// The weight of an input pixel at `distance` output pixels, each of which covers `scale` of them.
-// The weights add up to about a half, so that no sum of finite pixels overflows.
-fn wide_weight(distance: f32, scale: f32) -> f32 {
+// The weight of an input pixel that lies `offset / (2 * size)` output pixels from one. Those are `scale` times as wide.
+//
+// The weights add up to at most a half, so that no sum of finite pixels overflows. Each product is exact or part of an
+// `fma`, which leaves a driver nothing to round in one way here and in another there.
+fn wide_weight(offset: i32, size: i32, scale: f32) -> f32 {
+    let length = abs(f32(offset));
+    let unit = 0.5 / f32(size);
 #if cubic
-    let height = select(near_weight(distance), far_weight(saturate(distance - 1.0)), distance > 1.0);
+    let beyond = fma(length, unit, -1.0);
+    let height = select(near_weight(length * unit), far_weight(saturate(beyond)), beyond > 0.0);
 #end
 #if !cubic && averages
-    let height = saturate(fma(0.5 - distance, scale, 0.5));
+    let height = saturate(fma(fma(-length, unit, 0.5), scale, 0.5));
 #end
 #if !cubic && !averages
-    let height = saturate(1.0 - distance);
+    let height = saturate(fma(-length, unit, 1.0));
 #end
-    return height * (0.5 / scale);
+    return height * bitcast<f32>(0x7e000000u - (bitcast<u32>(scale) & 0x7f800000u));
 }
 
 fn mean(sum: Value, total: f32) -> Value {
@@ -95,7 +100,6 @@ fn window_pixel(cell: vec2i) -> Value {
 // Each row of the batch, filtered for the output's column `x`.
 fn filter_column(x: i32) -> array<Value, BATCH> {
     let position = centre(x, output_size.x, input_size.x);
-    let t = fraction(position, output_size.x);
     let scale = f32(input_size.x) / f32(output_size.x);
     var sums: array<Value, BATCH>;
     var total = 0.0;
@@ -113,7 +117,7 @@ fn filter_column(x: i32) -> array<Value, BATCH> {
         var part_total = 0.0;
 #for i in taps_at_once
         let offset_{{i}} = {{taps_at_once}} * turn + {{i}} + 1 - reach;
-        let weight_{{i}} = wide_weight(abs(f32(offset_{{i}}) - t) * (1.0 / scale), scale);
+        let weight_{{i}} = wide_weight(offset_{{i}} * 2 * output_size.x - position.rest, input_size.x, scale);
         part_total += weight_{{i}};
 #for row in batch
         parts[{{row}}] = add_weighted(parts[{{row}}], by_address(position.whole + offset_{{i}}, {{row}}), weight_{{i}});
@@ -231,7 +235,7 @@ fn walk(end: i32, lane: u32) {
 #end
         let row_{{row}} = batch_row({{row}});
 #for i in taps
-        let weight_{{row}}_{{i}} = wide_weight(abs(f32({{i}} - BEFORE) - fraction(position, size)), scale);
+        let weight_{{row}}_{{i}} = wide_weight(({{i}} - BEFORE) * 2 * size - position.rest, size, scale);
         totals[{{i}}] += weight_{{row}}_{{i}};
 #for c in columns
         sums[{{i}}][{{c}}] = add_weighted(sums[{{i}}][{{c}}], row_{{row}}[{{c}}], weight_{{row}}_{{i}});

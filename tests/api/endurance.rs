@@ -146,8 +146,11 @@ fn assert_flat(gpu: &Device, name: &str, rounds: usize, round: impl Fn(usize) ->
 #[test]
 fn memory_stays_flat() -> Result<()> {
     let Ok(launches) = std::env::var("TEXFETCH_ROUNDS") else {
+        // A GPU keeps up with the host at first, so wgpu's pools take longer to reach their size.
+        let launches = if crate::gpu().capabilities().is_software() { "20000" } else { "1000000" };
         let mut command = std::process::Command::new(std::env::current_exe().unwrap());
-        let output = command.args(["--exact", "endurance::memory_stays_flat"]).env("TEXFETCH_ROUNDS", "20000").output();
+        let output =
+            command.args(["--exact", "endurance::memory_stays_flat"]).env("TEXFETCH_ROUNDS", launches).output();
         let report = String::from_utf8_lossy(&output.unwrap().stdout).into_owned();
         assert!(report.contains("1 passed"), "{report}");
         return Ok(());
