@@ -125,9 +125,23 @@ fn tf_double_of_digits(digits: vec2u, rest: vec2u, exponent: i32) -> vec2u {
     return tf_double_nearest(tf_Parts(tf_long_add(tf_long_shl(digits, 2), tf_long_of(side)), exponent - 2));
 }
 
+// Vulkan does not promise a rounded quotient or root, and Mesa multiplies by a reciprocal on AMD's GPUs. So these take
+// the step that `tf_divide` does, and keep it only if it leaves a smaller rest.
+fn tf_double_better(first: f64, rest: f64, refined: f64, refined_rest: f64) -> vec2u {
+    return tf_double_split(select(first, refined, abs(refined_rest) < abs(rest)));
+}
+
 fn tf_double_div(a: vec2u, b: vec2u) -> vec2u {
 #if native_double
-    return tf_double_split(tf_double_join(a) / tf_double_join(b));
+    let quotient = tf_double_split(tf_double_join(a) / tf_double_join(b));
+#if software
+    return quotient;
+#else
+    let first = tf_double_join(tf_opaque_double(quotient));
+    let rest = fma(-first, tf_double_join(b), tf_double_join(a));
+    let refined = fma(rest, f64(1) / tf_double_join(b), first);
+    return tf_double_better(first, rest, refined, fma(-refined, tf_double_join(b), tf_double_join(a)));
+#end
 #else
     let x = tf_double_align(tf_double_parts(a), 52);
     let y = tf_double_align(tf_double_parts(b), 52);
@@ -150,7 +164,15 @@ fn tf_double_div(a: vec2u, b: vec2u) -> vec2u {
 
 fn tf_double_sqrt(a: vec2u) -> vec2u {
 #if native_double
-    return tf_double_split(sqrt(tf_double_join(a)));
+    let root = tf_double_split(sqrt(tf_double_join(a)));
+#if software
+    return root;
+#else
+    let first = tf_double_join(tf_opaque_double(root));
+    let rest = fma(-first, first, tf_double_join(a));
+    let refined = fma(rest, f64(0.5) / first, first);
+    return tf_double_better(first, rest, refined, fma(-refined, refined, tf_double_join(a)));
+#end
 #else
     let x = tf_double_align(tf_double_parts(a), 52);
     let square = tf_long_shl(x.significand | vec2u(0u, 0x100000u), x.exponent & 1);

@@ -55,7 +55,7 @@ fn $write_imagef(at: {{int_coordinate}}, colour: vec4f) {
     value = vec4f(tf_srgb_encode(value.xyz), value.w);
 #end
     let range = tf_range_{{scalar}};
-    let steps = round(clamp(value, vec4f(f32(max(range.x, -1))), vec4f(1.0)) * f32(range.y));
+    let steps = clamp(round(clamp(value, vec4f(-2.0), vec4f(2.0)) * f32(range.y)), vec4f(f32(range.x)), vec4f(f32(range.y)));
     $image_store(at, $integer_bits(vec4i(steps)));
 #else
     $image_store(at, tf_to_{{scalar}}(colour.{{stored_order}}));

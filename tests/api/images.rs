@@ -29,6 +29,14 @@ fn each_order_stores_and_shows_its_components() -> Result<()> {
 }
 
 #[test]
+fn a_signed_channel_saturates_at_its_lowest_integer() -> Result<()> {
+    let image = texel_image(gpu(), ChannelOrder::Rgba, ChannelType::SnormInt8)?;
+    image.fill_color([0; 3], [1], [-1.0, -2.0, f32::NEG_INFINITY, f32::INFINITY])?;
+    assert_eq!(image.read()?, [-127, -128, -128, 127].map(i8::cast_unsigned));
+    Ok(())
+}
+
+#[test]
 fn kernels_can_query_an_image() -> Result<()> {
     let format = ImageFormat { order: ChannelOrder::Bgra, channel_type: ChannelType::UnormInt8 };
     let (image, out) =
