@@ -6,6 +6,8 @@
 //! Mesa's RADV compiles. A shader that needs more than a target has is counted and left out: texfetch makes it only
 //! where those features are there.
 
+#[path = "../../src/device/chains.rs"]
+mod chains;
 #[path = "../../src/device/profile.rs"]
 mod profile;
 #[cfg(target_os = "linux")]

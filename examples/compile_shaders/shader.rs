@@ -7,6 +7,7 @@ use naga::{AddressSpace, ImageClass, Module, StorageAccess, TypeInner};
 use texfetch::wgpu;
 
 use crate::Result;
+use crate::chains::name_parts_of_long_chains;
 
 /// What a target has.
 pub struct Offer {
@@ -47,6 +48,7 @@ impl Shader {
         let source = std::fs::read_to_string(path)?;
         let mut module = naga::front::wgsl::parse_str(&source).map_err(|error| error.emit_to_string(&source))?;
         module.entry_points.retain(|entry| entry.name == Self::ENTRY);
+        name_parts_of_long_chains(&mut module);
         let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module)?;
         let (mut bindings, mut immediate_bytes, mut workgroup_bytes) = (Vec::new(), 0, 0);
         for (handle, variable) in module.global_variables.iter() {

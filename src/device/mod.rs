@@ -4,6 +4,7 @@ mod adapter;
 mod budget;
 mod cache;
 mod capabilities;
+mod chains;
 mod context;
 mod decoder;
 mod dispatch;

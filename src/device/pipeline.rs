@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use parking_lot::Mutex;
 
 use super::Cache;
+use super::chains::name_parts_of_long_chains;
 use super::context::Context;
 use super::pacing::Paces;
 use crate::access::{Binding, Message, Program, SamplerPlan};
@@ -53,10 +54,11 @@ impl Context {
             // naga's HLSL writer takes 22 KiB of stack for each term of a sum, and Windows gives a program 1 MiB.
             let pipeline = with_deep_stack(|| {
                 // Parsed here, since wgpu would not say what is wrong.
-                let module = naga::front::wgsl::parse_str(&program.source).map_err(|error| Error::Driver {
+                let mut module = naga::front::wgsl::parse_str(&program.source).map_err(|error| Error::Driver {
                     action: COMPILING,
                     cause: error.emit_to_string(&program.source),
                 })?;
+                name_parts_of_long_chains(&mut module);
                 self.catch(COMPILING, || self.compile(program, module))
             })?;
             self.pipelines.compiled.fetch_add(1, Relaxed);

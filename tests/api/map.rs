@@ -122,6 +122,9 @@ fn a_chain_of_operators_is_computed_or_refused() -> Result<()> {
     let (out, sum) = (gpu().alloc::<f32>(2)?, |terms| vec!["f32(x) * 0.5"; terms].join(" + "));
     gpu().map(&sum(240)).run(&out)?;
     assert_eq!(out.read()?, [0.0, 120.0]);
+    // Written out for Metal as one expression, this would be nested too deep.
+    gpu().map(&vec!["f32(x)"; 490].join(" + ")).run(&out)?;
+    assert_eq!(out.read()?, [0.0, 490.0]);
     assert_refused(gpu().map(&sum(5000)).run(&out), &["more than 500 operators"]);
     assert_refused(
         gpu().map(&(0..50).fold(sum(1), |inner, _| format!("({inner}) + {}", sum(100)))).run(&out),

@@ -93,7 +93,7 @@ fn what_would_exhaust_naga_or_the_driver_is_refused() -> Result<()> {
         (levels(40, "fn f#() { f^(); f^(); }"), String::new(), "over 4000000 tokens"),
         (levels(40, "struct S# { a: S^, b: S^ }"), String::new(), "over 4000000 tokens"),
         (levels(2000, "var<uniform> a#: f32;"), String::new(), "at most 1024 parameters"),
-        (String::new(), arms(5000), "more than 500 branches"),
+        (String::new(), arms(5000), "more than 200 branches"),
         (String::new(), "var a: array<f32, 65537>;".into(), "262148 bytes"),
         ("var<private> a: array<f32, 65537>;".into(), String::new(), "262148 bytes"),
         ("var<storage> a: array<f32, 65537>;".into(), "let b = a;".into(), "262148 bytes"),
@@ -103,7 +103,7 @@ fn what_would_exhaust_naga_or_the_driver_is_refused() -> Result<()> {
         assert!(message.contains(cause), "{message}");
     }
     let (out, calls) = (gpu.alloc::<i32>(1)?, levels(90, "fn f#() -> i32 { return f^() + 1; }"));
-    module(&(calls + "fn f90() -> i32 { return 0; }"), &arms(490))?.kernel("k")?.bind("out", &out).launch([1])?;
+    module(&(calls + "fn f90() -> i32 { return 0; }"), &arms(198))?.kernel("k")?.bind("out", &out).launch([1])?;
     assert_eq!(out.read()?, [90]);
     Ok(())
 }

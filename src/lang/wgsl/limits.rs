@@ -10,8 +10,10 @@ use super::declarations::Declaration;
 use super::lexer::{DEEPEST_NESTING, Tokens, is_word};
 use crate::lang::Diagnostic;
 
-/// Each operator of a chain, and each `else`, is a level of a tree.
+/// Each operator of a chain is a level of a tree.
 const LONGEST_CHAIN: usize = 500;
+/// naga nests each `else` in braces, of which Metal's compiler and DXC take 256.
+const MOST_BRANCHES: usize = 200;
 const MOST_EXPANDED_TOKENS: usize = 4_000_000;
 
 /// The most operators above any operand among `range`.
@@ -50,9 +52,9 @@ pub(super) fn branch_depth(tokens: &Tokens<'_>, range: Range<usize>) -> Result<u
         if tokens.get(index) == "{" {
             arms += 1;
             deepest = deepest.max(arms + branch_depth(tokens, index + 1..tokens.partner(index))?);
-            if deepest > LONGEST_CHAIN {
+            if deepest > MOST_BRANCHES {
                 return Err(
-                    tokens.error(index, format!("an `if` chains more than {LONGEST_CHAIN} branches: use `switch`"))
+                    tokens.error(index, format!("an `if` chains more than {MOST_BRANCHES} branches: use `switch`"))
                 );
             }
             if tokens.get(tokens.skip(index)) != "else" {
