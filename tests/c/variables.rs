@@ -23,6 +23,27 @@ fn a_thousand_queued_launches_each_see_their_own_constants_and_compile_once() ->
 }
 
 #[test]
+fn a_variable_without_an_initializer_gets_its_defaults_and_its_constructor() -> Result<()> {
+    let text = "struct Given { char unset; int a = 7; };
+        struct Made { short a; constexpr Made() : a(3) {} };
+        struct Idle { float a; __device__ Idle() {} };
+        struct Both { Given given; Made made[3]; };
+        __device__ Given one, many[1000][2];
+        __constant__ Made made[3];
+        __device__ Idle idle[1 << 20];
+        __device__ Both both;
+        __global__ void k(int* out) {
+            static Given own;
+            int values[] = {one.a, many[999][1].a, many[5][0].unset, made[2].a, int(idle[77].a), both.made[2].a, own.a};
+            for (int i = 0; i < 7; ++i) out[i] = values[i];
+        }";
+    for gpu in devices() {
+        assert_eq!(output::<i32>(gpu, &cuda(gpu, text)?.kernel("k")?, 7, &[])?, [7, 7, 0, 3, 0, 3, 7]);
+    }
+    Ok(())
+}
+
+#[test]
 fn constants_belong_to_their_module_and_can_be_set_in_part() -> Result<()> {
     let text = "struct Lens { int a, b; };
         namespace camera { __constant__ Lens lens = {1, 2}; }

@@ -141,6 +141,12 @@ impl<'u> Sema<'u> {
             initial = self.known_bytes(&value, at)?.ok_or_else(not_constant)?;
         }
         let (data, origin) = (self.describe(&ty, at)?, Origin::Variable(self.variables.len()));
+        if !has_value && !flags.is_extern && reference.is_none() {
+            let element = self.default_element(name, &ty, at)?;
+            if element.iter().any(|&byte| byte != 0) {
+                initial = element.repeat(data.bytes as usize / element.len());
+            }
+        }
         let storage = storage.expect("it is not fixed");
         let space =
             if storage == Storage::Constant { Space::Constant(origin) } else { Space::Bound(origin, data.clone()) };
@@ -157,13 +163,26 @@ impl<'u> Sema<'u> {
         Ok(Entity::Global(ty, object))
     }
 
+    /// The bytes that constructors and defaults give each element of a variable. None, if it has neither.
+    fn default_element(&mut self, name: &str, ty: &Type, at: At<'u>) -> Result<Vec<u8>> {
+        if let Kind::Array(element, _) = &ty.kind {
+            return self.default_element(name, element, at);
+        } else if !self.runs_code_to_start(ty, at)? {
+            return Ok(Vec::new());
+        }
+        let value = self.allocate(Some(name), ty, at)?;
+        self.zero(&value, at)?;
+        self.initialize(&value, Init::Default, at)?;
+        let bytes = self.known_bytes(&value, at)?;
+        bytes.ok_or_else(|| at.error(format!("what the constructor of `{name}` does is not known when compiling")))
+    }
+
     /// Whether `init` is the `= {0}` of an array, which may be far too long to write out.
     fn is_zeroed_array(&mut self, ty: &Type, init: Init<'_>, at: At<'u>) -> Result<bool> {
         let (Kind::Array(..), Init::Copy(Operand { form: Form::List(items), .. })) = (&ty.kind, init) else {
             return Ok(false);
         };
-        let runs_code = self.inner_layout(ty, at)?.is_some_and(|layout| layout.has_defaults || layout.has_constructors);
-        Ok(!runs_code && items.iter().all(|(_, item)| self.known_bits(item) == Some(0)))
+        Ok(!self.runs_code_to_start(ty, at)? && items.iter().all(|(_, item)| self.known_bits(item) == Some(0)))
     }
 
     /// For a `texture<>` or `surface<>`, whether it reads normalized floats.

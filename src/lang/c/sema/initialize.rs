@@ -116,9 +116,14 @@ impl<'u> Sema<'u> {
         self.initialize_as_copy(target, &source, at)
     }
 
+    /// Whether it, or its element, has a constructor or a field with a default.
+    pub fn runs_code_to_start(&mut self, ty: &Type, at: At<'u>) -> Result<bool> {
+        Ok(self.inner_layout(ty, at)?.is_some_and(|layout| layout.has_defaults || layout.has_constructors))
+    }
+
     /// Runs the default constructors of an array's elements from `first` on, if they have any.
     pub fn construct_elements(&mut self, target: &Operand, first: u32, at: At<'u>) -> Result<()> {
-        if !self.inner_layout(&target.ty, at)?.is_some_and(|layout| layout.has_defaults || layout.has_constructors) {
+        if !self.runs_code_to_start(&target.ty, at)? {
             return Ok(());
         }
         let count = self.part_count(&target.ty, at)?;
