@@ -197,6 +197,8 @@ fn loops_that_only_look_finite_are_stopped() -> Result<()> {
         "for (var i = 0u; i <= ~0u; i++) {}",
         "for (var i = 0u; i << 1u != 1u; i++) {}",
         "for (var i = 0u; i < n; i += 0u) {}",
+        "for (var i = 0u; i < n; i++) { i\u{200e} = 0u; }",
+        "loop\u{200f} { if n == 0 { break; } }",
         "loop { continue; continuing { break if n == 0; } }",
     ];
     let gpu = Device::with_options(DeviceOptions { loop_limit: 100, ..DeviceOptions::default() })?;

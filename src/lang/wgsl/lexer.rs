@@ -23,7 +23,7 @@ impl<'a> Tokens<'a> {
         while let Some(first) = source[at..].chars().next() {
             let rest = &source[at..];
             let until = |stop: fn(char) -> bool| rest.find(stop).unwrap_or(rest.len());
-            let (length, is_token) = if first.is_whitespace() {
+            let (length, is_token) = if is_blank(first) {
                 (first.len_utf8(), false)
             } else if rest.starts_with("//") {
                 (until(is_line_break), false)
@@ -139,7 +139,12 @@ impl<'a> Tokens<'a> {
 
 /// Anything beyond ASCII may be part of an identifier. naga refuses what is not.
 pub(super) fn is_word(c: char) -> bool {
-    c.is_ascii_alphanumeric() || c == '_' || !c.is_ascii() && !c.is_whitespace()
+    c.is_ascii_alphanumeric() || c == '_' || !c.is_ascii() && !is_blank(c)
+}
+
+/// WGSL counts the marks of direction too.
+fn is_blank(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{200e}' | '\u{200f}')
 }
 
 fn is_line_break(c: char) -> bool {
