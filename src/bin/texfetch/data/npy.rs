@@ -10,7 +10,7 @@ use texfetch::Extent;
 use super::file::damaged;
 use super::rearrange::{Axis, rearranged};
 use super::{Alpha, Description, FileFormat, Source, zeroed};
-use crate::job::Scalar;
+use crate::job::{Scalar, numpy_shape};
 
 pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 /// The header of a plain array has two.
@@ -129,10 +129,7 @@ fn reverse_each<const N: usize>(bytes: &mut [u8]) {
 }
 
 pub(super) fn write_described(file: impl Write, description: &Description, bytes: &[u8]) -> Result<()> {
-    let Description { extent, channels, .. } = *description;
-    let channel_axis = if channels > 1 || description.has_channel_axis { channels } else { 0 };
-    let axes = [extent.depth, extent.height, extent.width, channel_axis];
-    let shape: Vec<_> = axes.into_iter().filter(|&size| size > 0).map(u64::from).collect();
+    let shape = numpy_shape(description.extent, description.channels, description.has_channel_axis);
     let code = if description.is_boolean { "b1".to_owned() } else { code(description.scalar) };
     write(file, &code, &shape, bytes)
 }

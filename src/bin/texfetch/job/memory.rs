@@ -4,7 +4,7 @@ use std::fmt;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
-use texfetch::{ArrayShape, ChannelOrder, ChannelType, Format, ImageDesc, ImageFormat, ImageType};
+use texfetch::{ArrayShape, ChannelOrder, ChannelType, Extent, Format, ImageDesc, ImageFormat, ImageType};
 
 use super::{Value, padded};
 
@@ -168,13 +168,7 @@ impl Memory {
 
     /// NumPy's shape of a level.
     pub fn shape(&self, level: u32) -> Vec<u64> {
-        let extent = self.array_shape().level(level).extent;
-        let channels = if self.channels > 1 { self.channels } else { 0 };
-        [extent.depth, extent.height, extent.width, channels]
-            .into_iter()
-            .filter(|&size| size > 0)
-            .map(u64::from)
-            .collect()
+        numpy_shape(self.array_shape().level(level).extent, self.channels, false)
     }
 
     fn texel_bytes(&self) -> usize {
@@ -224,4 +218,10 @@ impl Memory {
         };
         Ok((ImageFormat { order, channel_type }, ImageDesc::new(image_type, extent)))
     }
+}
+
+/// A single channel gets an axis only if it `has_channel_axis`.
+pub fn numpy_shape(extent: Extent, channels: u32, has_channel_axis: bool) -> Vec<u64> {
+    let axes = [extent.depth, extent.height, extent.width, if channels > 1 || has_channel_axis { channels } else { 0 }];
+    axes.into_iter().filter(|&size| size > 0).map(u64::from).collect()
 }

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use texfetch::Source;
 
 pub use json::{Named, Value};
-pub use memory::{Kind, Memory, Scalar};
+pub use memory::{Kind, Memory, Scalar, numpy_shape};
 use sampling::Sampler;
 pub use sampling::Texture;
 
