@@ -1,5 +1,5 @@
 // Failures of a launch, and its printf. The numbers are those of `Fault`, and the words those that `device/record.rs`
-// reads: three counts, a record for each launch, and the log. `tf_args.kernel` is the number of the launch's record.
+// reads: four counts, a record for each launch, and the log. `tf_args.kernel` is the number of the launch's record.
 
 const tf_loop_cut_short = 1u;
 const tf_loop_limit = 2u;
@@ -12,7 +12,7 @@ const tf_log_kept = 1u;
 const tf_log_lost = 2u;
 
 fn tf_record() -> u32 {
-    return 3u + 10u * tf_args.kernel;
+    return 4u + 10u * tf_args.kernel;
 }
 
 // Returns whether this is the launch's first fault.

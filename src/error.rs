@@ -34,7 +34,9 @@ pub enum Error {
     OverBudget { requested: u64, used: u64, budget: u64 },
     #[error("the GPU has no room for {requested} more bytes beside the {used} in use")]
     OutOfMemory { requested: u64, used: u64 },
-    #[error("the GPU was lost ({reason}): make a new `Device`")]
+    #[error("the host has no room for {what}")]
+    HostOutOfMemory { what: String },
+    #[error("the GPU was lost ({reason}): drop this `Device` and all its handles, and make a new one")]
     DeviceLost { reason: String },
     #[error("the driver failed while {action}: {cause}")]
     Driver { action: &'static str, cause: String },
@@ -168,7 +170,9 @@ pub enum Error {
         block: [u32; 3],
         thread: [u32; 3],
     },
-    #[error("the data comes from work that failed, and stays so until a write, fill, copy or map replaces it: {cause}")]
+    #[error(
+        "the data comes from work that failed, and stays so until a write, fill, copy, map or operation replaces it: {cause}"
+    )]
     FailedData { cause: Arc<Error> },
 }
 

@@ -3,7 +3,7 @@
 use wgpu::{Features, TextureUsages};
 
 use super::DeviceOptions;
-use super::options::{setting, switch};
+use super::options::{poses_as_metal, setting, switch};
 use super::profile::Profile;
 use crate::access::{Hardware, TileFormat};
 use crate::{Error, Result};
@@ -22,6 +22,8 @@ pub struct Capabilities {
     pub shader_compiler: &'static str,
     /// Shaders are made as for a GPU, and none runs.
     pub(super) is_dry_run: bool,
+    /// wgpu does not tell of work that the driver has aborted.
+    pub(super) hides_aborts: bool,
     pub(crate) hardware: Hardware,
     pub(crate) shader: naga::valid::Capabilities,
 }
@@ -74,7 +76,8 @@ impl Capabilities {
         }
         let shader = wgpu_naga_bridge::features_to_naga_capabilities(features, downlevel);
         let shader_compiler = shader_compiler(info.backend, adapter.features());
-        Ok(Self { adapter: info, features, limits, shader_compiler, is_dry_run, hardware, shader })
+        let hides_aborts = info.backend == wgpu::Backend::Metal || poses_as_metal();
+        Ok(Self { adapter: info, features, limits, shader_compiler, is_dry_run, hides_aborts, hardware, shader })
     }
 
     /// The size of the wgpu buffers that a larger allocation is split into. A launch binds each one that it reaches.

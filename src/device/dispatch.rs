@@ -26,6 +26,8 @@ impl Stream<'_> {
         block: &[u32],
         groups: [u32; 3],
     ) -> Result<()> {
+        // It may submit the batch, and so comes before anything is put in the arena.
+        self.prepare_receipt()?;
         let (block, immediate) = (bytemuck::cast_slice(block), pipeline.program.immediate);
         let uniforms = uniforms.iter().copied().chain((!immediate).then_some(block));
         self.reserve_arena(uniforms.clone().map(|bytes| bytes.len() as u64))?;
@@ -34,12 +36,13 @@ impl Stream<'_> {
             .collect();
         let bind_group = self.bind_group(pipeline, bound)?;
 
+        if self.batch().pass.is_none() {
+            self.open_pass(None)?;
+        }
         self.state.statistics.dispatches += 1;
         let batch = self.batch();
         batch.commands += 1;
-        let (pass, current) = batch
-            .pass
-            .get_or_insert_with(|| (batch.encoder.begin_compute_pass(&Default::default()).forget_lifetime(), None));
+        let (pass, current) = batch.pass.as_mut().expect("it is open");
         if current.as_ref() != Some(&pipeline.raw) {
             pass.set_pipeline(current.insert(pipeline.raw.clone()));
         }

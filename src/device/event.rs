@@ -60,13 +60,13 @@ impl Device {
         // An event ends its batch, so no two that are in flight share a query.
         let query = (stream.batch_serial() % u64::from(QUERIES)) as u32;
         let staging = stream.download_untraced(8, |stream, staging| {
-            let encoder = stream.encoder();
-            let timestamp_writes = Some(wgpu::ComputePassTimestampWrites {
+            // Metal may not time an empty pass, but there each has a receipt.
+            stream.open_pass(Some(wgpu::ComputePassTimestampWrites {
                 query_set: &query_set,
                 beginning_of_pass_write_index: None,
                 end_of_pass_write_index: Some(query),
-            });
-            drop(encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes }));
+            }))?;
+            let encoder = stream.encoder();
             encoder.resolve_query_set(&query_set, query..query + 1, &resolved, 0);
             encoder.copy_buffer_to_buffer(&resolved, 0, staging, 0, 8);
             Ok(())

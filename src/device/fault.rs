@@ -16,8 +16,8 @@ use crate::{Error, Result};
 const BUFFER_BYTES: u64 = 1 << 20;
 /// Outcomes are asked for without a wait once this many notes depend on them.
 const MOST_UNASKED_NOTES: usize = 8192;
-/// The threads that can each have a failure waiting for them.
-const MOST_UNREPORTED: usize = 256;
+/// Past this many waiting failures only a thread's first is kept, and past twice as many none.
+const MOST_UNREPORTED: usize = 512;
 
 /// A copy of the buffer on its way to the host.
 struct Report {
@@ -25,6 +25,7 @@ struct Report {
     /// The serial number of its batch.
     batch: u64,
     launches: usize,
+    passes: u32,
 }
 
 /// A failure that no call has returned yet.
@@ -49,8 +50,10 @@ pub(super) struct Faults {
     launches: VecDeque<(Speaker, ThreadId)>,
     /// How many of the last are in no report yet.
     unasked: usize,
+    /// The passes with a [receipt](super::receipt) that are in no report yet.
+    pub unasked_passes: u32,
     reports: VecDeque<Report>,
-    /// The first failure of each thread.
+    /// The first failure of each thread in each report, since an event waits only for some.
     unreported: Vec<Unreported>,
     /// It waits for the stream to be unlocked, since the caller's printer may use the device.
     printed: print::Backlog,
@@ -69,14 +72,18 @@ impl Faults {
 }
 
 impl Stream<'_> {
+    pub(super) fn fault_buffer(&mut self) -> Result<wgpu::Buffer> {
+        if let Some(buffer) = &self.state.faults.buffer {
+            return Ok(buffer.clone());
+        }
+        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        let buffer = self.buffer("faults", BUFFER_BYTES.min(self.context.capabilities.hardware.chunk_bytes), usage)?;
+        Ok(self.state.faults.buffer.insert(buffer).clone())
+    }
+
     /// Starts a launch that may fail or print, and returns the number of its record.
     pub(super) fn begin_doubtful_launch(&mut self, name: &Arc<str>, messages: &Arc<[Message]>) -> Result<u32> {
-        let bytes = BUFFER_BYTES.min(self.context.capabilities.hardware.chunk_bytes);
-        if self.state.faults.buffer.is_none() {
-            let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-            self.state.faults.buffer = Some(self.buffer("faults", bytes, usage)?);
-        }
-        if self.state.faults.unasked == record::capacity(bytes) {
+        if record::capacity(self.fault_buffer()?.size()) == self.state.faults.unasked {
             self.ask_for_outcomes()?;
         }
         self.state.lineage.note(Note::InDoubt);
@@ -101,10 +108,10 @@ impl Stream<'_> {
     fn ask_for_outcomes(&mut self) -> Result<()> {
         self.read_reports(|report| report.staging.is_ready())?;
         self.state.lineage.unasked = 0;
+        self.end_pass();
         let faults = &self.state.faults;
-        let (launches, Some(source)) = (faults.unasked, faults.buffer.clone().filter(|_| faults.unasked > 0)) else {
-            return Ok(());
-        };
+        let (launches, passes) = (faults.unasked, faults.unasked_passes);
+        let Some(source) = faults.buffer.clone().filter(|_| launches > 0 || passes > 0) else { return Ok(()) };
         let prints = faults.launches.iter().rev().take(launches).any(|(speaker, _)| speaker.prints());
         let bytes = if prints { source.size() } else { record::head_bytes(launches) };
         let staging = self.download_untraced(bytes, |stream, buffer| {
@@ -113,8 +120,8 @@ impl Stream<'_> {
             Ok(())
         })?;
         let batch = self.batch_serial();
-        self.state.faults.reports.push_back(Report { staging, batch, launches });
-        self.state.faults.unasked = 0;
+        self.state.faults.reports.push_back(Report { staging, batch, launches, passes });
+        (self.state.faults.unasked, self.state.faults.unasked_passes) = (0, 0);
         Ok(())
     }
 
@@ -143,6 +150,9 @@ impl Stream<'_> {
     fn read_reports(&mut self, has_arrived: impl Fn(&Report) -> bool) -> Result<()> {
         while let Some(report) = self.state.faults.reports.front().filter(|report| has_arrived(report)) {
             let (view, count, batch) = (report.staging.view(self.context)?, report.launches, report.batch);
+            if record::passes_ended(&view) != report.passes {
+                return Err(self.context.lose("the driver aborted a kernel"));
+            }
             let state = &mut *self.state;
             let Faults { launches, unreported, printed, reports, .. } = &mut state.faults;
             record::write_log(printed, &view, |launch| Some(&launches.get(launch)?.0));
@@ -150,8 +160,7 @@ impl Stream<'_> {
                 let error = record::error(&view, index, &speaker, self.context.options.loop_limit);
                 let cause = error.map(|error| Cause(error.into()));
                 if let Some(cause) = &cause
-                    && unreported.len() < MOST_UNREPORTED
-                    && unreported.iter().all(|failure| failure.thread != thread)
+                    && is_worth_keeping(unreported, thread, batch)
                 {
                     unreported.push(Unreported { cause: cause.clone(), thread, batch });
                 }
@@ -162,5 +171,12 @@ impl Stream<'_> {
             self.recycle(report.staging);
         }
         Ok(())
+    }
+}
+
+fn is_worth_keeping(unreported: &[Unreported], thread: ThreadId, batch: u64) -> bool {
+    match unreported.iter().rfind(|failure| failure.thread == thread) {
+        Some(last) => last.batch < batch && unreported.len() < MOST_UNREPORTED,
+        None => unreported.len() < 2 * MOST_UNREPORTED,
     }
 }

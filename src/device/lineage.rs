@@ -54,7 +54,7 @@ impl Footprint {
     }
 
     /// A failure that is known by now to have reached these bytes.
-    fn cause(&self) -> Option<Cause> {
+    pub fn cause(&self) -> Option<Cause> {
         let failures = self.failures.0.lock();
         failures.overlapping(self.strides.range(self.size)).next()?;
         self.runs().find_map(|run| failures.overlapping(run).next().map(|(_, cause)| cause.clone()))

@@ -19,6 +19,7 @@ mod pipeline;
 mod print;
 mod printf;
 mod profile;
+mod receipt;
 mod record;
 mod staging;
 mod stream;

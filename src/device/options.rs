@@ -93,6 +93,10 @@ impl DeviceOptions {
     }
 }
 
+pub(super) fn poses_as_metal() -> bool {
+    std::env::var_os("TEXFETCH_FEATURES").is_some_and(|value| value == "metal")
+}
+
 pub(super) fn switch(name: &'static str) -> Result<bool> {
     Ok(setting(name, &[("0", false), ("1", true)])?.unwrap_or(false))
 }

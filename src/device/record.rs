@@ -1,4 +1,4 @@
-//! Reads the buffer that `shaders/fault.wgsl` writes: counts of the log, a record for each launch, and the log.
+//! Reads the buffer that `shaders/fault.wgsl` writes: some counts, a record for each launch, and the log.
 
 use std::sync::Arc;
 
@@ -14,6 +14,7 @@ struct Counts {
     words_reserved: u32,
     words_logged: u32,
     entries_lost: u32,
+    passes_ended: u32,
 }
 
 /// The first fault of a launch.
@@ -57,9 +58,17 @@ pub(super) fn head_bytes(launches: usize) -> u64 {
     (size_of::<Counts>() + launches * size_of::<Record>()) as u64
 }
 
+fn counts(buffer: &[u8]) -> Counts {
+    pod_read_unaligned(&buffer[..size_of::<Counts>()])
+}
+
+pub(super) fn passes_ended(buffer: &[u8]) -> u32 {
+    counts(buffer).passes_ended
+}
+
 /// `buffer` is whole if anything was printed.
 pub(super) fn write_log<'a>(text: &mut Backlog, buffer: &[u8], speaker: impl Fn(usize) -> Option<&'a Speaker>) {
-    let counts: Counts = pod_read_unaligned(&buffer[..size_of::<Counts>()]);
+    let counts = counts(buffer);
     let words = buffer[log_start(buffer.len())..].as_chunks().0.iter().take(counts.words_logged as usize);
     let words: Vec<_> = words.copied().map(u32::from_le_bytes).collect();
     let message = |launch: u32, number: u32| speaker(launch as usize)?.messages.get(number as usize);

@@ -14,6 +14,7 @@ use super::dispatch::Fixtures;
 use super::event::Timer;
 use super::fault::Faults;
 use super::lineage::Lineage;
+use super::receipt::Receipt;
 use super::staging::StagingPool;
 use super::submit::{Batch, Done};
 use super::{Statistics, Ticket};
@@ -42,7 +43,7 @@ pub(super) enum Alarm {
 }
 
 pub(super) struct StreamState {
-    batch: Option<Batch>,
+    pub batch: Option<Batch>,
     /// When the last batch was taken, and whether it has finished.
     last_batch: Option<(Instant, Done)>,
     batches: u64,
@@ -57,6 +58,7 @@ pub(super) struct StreamState {
     alarm: Option<Alarm>,
     pub timer: Option<Timer>,
     pub faults: Faults,
+    pub receipt: Option<Receipt>,
     pub lineage: Lineage,
     pub staging: StagingPool,
     pub statistics: Statistics,
@@ -77,6 +79,7 @@ impl StreamState {
             alarm: None,
             timer: None,
             faults: Faults::default(),
+            receipt: None,
             lineage: Lineage::default(),
             staging: StagingPool::default(),
             statistics: Statistics::default(),
@@ -110,10 +113,20 @@ impl Stream<'_> {
 
     /// The encoder, for one command outside a compute pass.
     pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        self.end_pass();
         let batch = self.batch();
-        batch.pass = None;
         batch.commands += 1;
         &mut batch.encoder
+    }
+
+    /// Ends the batch's compute pass, and starts another.
+    pub(super) fn open_pass(&mut self, timestamp_writes: Option<wgpu::ComputePassTimestampWrites<'_>>) -> Result<()> {
+        self.prepare_receipt()?;
+        self.end_pass();
+        let batch = self.batch();
+        let pass = batch.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+        batch.pass = Some((pass.forget_lifetime(), None));
+        Ok(())
     }
 
     /// Makes room in the batch for a command that should take `time`.
@@ -173,6 +186,7 @@ impl Stream<'_> {
     }
 
     fn take_batch(&mut self) -> Option<Batch> {
+        self.end_pass();
         let batch = self.state.batch.take()?;
         self.state.alarm = None;
         self.state.last_batch = Some((Instant::now(), batch.done.clone()));

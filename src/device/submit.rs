@@ -90,10 +90,9 @@ impl Submitter {
 
     /// A batch that fails takes uploads and refreshes with it, so no memory can be trusted: the device counts as lost.
     pub fn submit(&mut self, context: &Context, batch: Batch) -> Result<Ticket> {
-        let Batch { pass, encoder, arena, arena_bytes, done, serial, .. } = batch;
+        let Batch { encoder, arena, arena_bytes, done, serial, .. } = batch;
         let flag = done.clone();
         let submitted = context.catch("submitting work", || {
-            drop(pass);
             if !arena_bytes.is_empty() {
                 context.queue.write_buffer(&arena, 0, &arena_bytes);
             }

@@ -13,12 +13,13 @@ impl Image {
         color: [T; 4],
     ) -> Result<()> {
         let (size, color) = (extent.into().sizes(), color.map(Into::<f64>::into));
-        self.sub_box(origin, size)?;
+        let target = self.sub_box(origin, size)?;
         let (kernel, bits) = match T::FORMAT.scalar.kind() {
             ChannelFormatKind::Float => ("floats", color.map(|value| (value as f32).to_bits())),
             ChannelFormatKind::Signed => ("signed_integers", color.map(|value| (value as i32).cast_unsigned())),
             ChannelFormatKind::Unsigned => ("unsigned_integers", color.map(|value| value as u32)),
         };
+        target.clear_if_failed()?;
         (self.device().wgsl(include_str!("../../shaders/kernels/fill.wgsl"))?.kernel(kernel)?)
             .bind("image", self.as_3d())
             .bind("origin", origin)

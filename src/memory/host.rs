@@ -111,7 +111,7 @@ impl Span {
 
     /// A read of texfetch's own. It leaves a failure that has not reached these bytes for the caller's next wait.
     pub fn peek<T: Pod>(&self) -> Result<Vec<T>> {
-        let (mut data, host) = (zeroed(self.size), Strides::packed(self.size, 1));
+        let (mut data, host) = (zeroed(self.size)?, Strides::packed(self.size, 1));
         self.each_download(|piece| piece.finish(self.device(), bytemuck::cast_slice_mut(&mut data), host))?;
         Ok(data)
     }
@@ -160,7 +160,7 @@ impl<T: Pod> PendingRead<T> {
 
     /// Waits for the data, and reports a launch before it that failed.
     pub fn wait(self) -> Result<Vec<T>> {
-        let (mut data, row_pitch) = (zeroed(self.size), self.size[0] as usize);
+        let (mut data, row_pitch) = (zeroed(self.size)?, self.size[0] as usize);
         self.wait_into(&mut data, row_pitch, 0).map(|()| data)
     }
 
@@ -193,6 +193,18 @@ pub(super) fn host_strides(size: [u64; 3], bytes: usize, row_pitch: usize, slice
 }
 
 /// Room for a box of `size`, tightly packed.
-pub(super) fn zeroed<T: Pod>(size: [u64; 3]) -> Vec<T> {
-    bytemuck::zeroed_vec(size.iter().product::<u64>() as usize / size_of::<T>())
+pub(crate) fn zeroed<T: Pod>(size: [u64; 3]) -> Result<Vec<T>> {
+    let bytes: u64 = size.iter().product();
+    let room = usize::try_from(bytes).ok().and_then(|bytes| bytemuck::try_zeroed_vec(bytes / size_of::<T>()).ok());
+    room.ok_or_else(|| Error::HostOutOfMemory { what: format!("{bytes} bytes") })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_read_that_the_host_has_no_room_for_is_an_error() {
+        assert!(matches!(zeroed::<u32>([1 << 20; 3]), Err(Error::HostOutOfMemory { .. })));
+    }
 }

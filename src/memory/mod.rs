@@ -24,6 +24,7 @@ pub use array::Array;
 pub(crate) use array::ArrayMemory;
 pub use buffer::Buffer;
 pub use host::PendingRead;
+pub(crate) use host::zeroed;
 pub use mipmapped::MipmappedArray;
 pub use pitched::Pitched;
 pub use region::{Element, Region, Untyped};

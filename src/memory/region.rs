@@ -100,6 +100,11 @@ impl<T> Region<T> {
         self.span.fill(&[byte])
     }
 
+    /// For a caller whose launches will write every element. A launch alone leaves failed data failed.
+    pub(crate) fn clear_if_failed(&self) -> Result<()> {
+        if self.span.footprint().cause().is_some() { self.memset(0) } else { Ok(()) }
+    }
+
     /// Leaves the whole allocation as an upload would: the copies that texfetch keeps of it, for a sampler or for
     /// another way of access, keep their room but must be filled again. No element changes.
     ///
@@ -155,7 +160,7 @@ impl<T: Element> Region<T> {
         alias = "clEnqueueReadBuffer"
     )]
     pub fn read(&self) -> Result<Vec<T::Host>> {
-        let mut data = zeroed(self.span.size);
+        let mut data = zeroed(self.span.size)?;
         self.read_into(&mut data)?;
         Ok(data)
     }

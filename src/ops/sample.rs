@@ -13,6 +13,7 @@ use super::shader::{Filter, LONGEST_AXIS, Program, View, is_volume, mismatch, ra
 use super::tiles::{Operation, fill};
 use super::writer::Writer;
 use crate::error::at_most;
+use crate::memory::zeroed;
 use crate::{AddressMode, Argument, Device, Error, Precision, Result, TextureDesc};
 
 const SAME_DEPTH: &str = "a 2D map takes each slice from the same slice, so their depths must be equal";
@@ -57,7 +58,8 @@ pub fn sample<'a, P: super::Point, T: crate::Texel>(
     options: impl Into<Options>,
 ) -> Result<Vec<T>> {
     let (input, count) = (input.into(), at_most("the number of points", points.len() as u64, LONGEST_LIST)? as u32);
-    let (field, mut values) = (Field::host(&input.device, points, [count])?, bytemuck::zeroed_vec(points.len()));
+    let field = Field::host(&input.device, points, [count])?;
+    let mut values = zeroed([size_of::<T>() as u64, count.into(), 1])?;
     remap_by(input, field, Output::host(&mut values, [count])?, options.into()).map(|()| values)
 }
 

@@ -28,6 +28,7 @@ pub(super) trait Operation {
 }
 
 pub(super) fn fill(operation: &mut dyn Operation, reader: &mut Reader<'_>, writer: Writer<'_>) -> Result<()> {
+    writer.start()?;
     let mut job = Job { operation, reader, writer };
     let whole = job.writer.whole();
     if job.reader.is_resident() {

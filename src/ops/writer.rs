@@ -4,7 +4,7 @@ use super::block::Block;
 use super::data::{Output, Pixels, Place};
 use super::scratch::Scratch;
 use super::shader::View;
-use crate::{Device, PendingRead, Result};
+use crate::{Device, PendingRead, Region, Result};
 
 /// Two tiles of this size may be on their way to the host.
 const STAGED_BYTES: u64 = 32 << 20;
@@ -28,6 +28,11 @@ impl<'a> Writer<'a> {
 
     pub fn whole(&self) -> Block {
         Block { corner: self.corner, size: self.pixels.size }
+    }
+
+    /// Comes before the first tile.
+    pub fn start(&self) -> Result<()> {
+        self.pixels.region().map_or(Ok(()), Region::clear_if_failed)
     }
 
     /// Whether one launch can fill `tile`.

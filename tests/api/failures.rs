@@ -50,11 +50,12 @@ impl Bench {
 fn what_a_failed_launch_wrote_stays_failed_until_it_is_replaced() -> Result<()> {
     for bench in Bench::all()? {
         let [out, sound] = bench.buffers();
-        let remedies: [&dyn Fn() -> Result<()>; 5] = [
+        let remedies: [&dyn Fn() -> Result<()>; 6] = [
             &|| out.write(&[5; 8]),
             &|| out.fill(5),
             &|| out.copy_from(&sound),
             &|| bench.gpu.map("5").run(&out),
+            &|| ops::resize(&sound, &out, ops::Interpolation::Nearest),
             &|| out.memset(0).and_then(|()| bench.launch("first", &bench.gpu.upload(&[4_u32; 8])?, &out, false)),
         ];
         for remedy in remedies {
@@ -152,6 +153,35 @@ fn each_of_many_launches_without_a_wait_has_its_own_outcome() -> Result<()> {
             start = index + 1;
         }
     }
+    Ok(())
+}
+
+#[test]
+fn each_event_reports_the_failures_before_it() -> Result<()> {
+    let bench = Bench::all()?.remove(0);
+    let [out] = bench.buffers();
+    let fail = |name| bench.launch(name, Argument::NULL, &out, true).and_then(|()| bench.gpu.record_event());
+    let (first, second) = (fail("first")?, fail("second")?);
+    while !second.is_done()? {}
+    // This takes both outcomes at once.
+    bench.gpu.record_event()?;
+    assert_refused(first.wait(), &["`first`"]);
+    assert_refused(second.wait(), &["`second`"]);
+    bench.gpu.synchronize()
+}
+
+#[test]
+fn a_colour_replaces_a_whole_failed_image() -> Result<()> {
+    let bench = Bench::all()?.remove(0);
+    let [out] = bench.buffers();
+    let format = ImageFormat { order: ChannelOrder::R, channel_type: ChannelType::UnsignedInt32 };
+    let image = bench.gpu.image_over(&out, format, &ImageDesc::new(ImageType::Image1DBuffer, [8]))?;
+    bench.fail(&out)?;
+    assert_refused(bench.gpu.synchronize(), &["`first`"]);
+    image.fill_color([0; 3], [4], [7_u32; 4])?;
+    assert_refused(out.read(), &[STALE]);
+    image.fill_color([0; 3], [8], [7_u32; 4])?;
+    assert_eq!(out.read()?, [7; 8]);
     Ok(())
 }
 

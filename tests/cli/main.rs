@@ -1,5 +1,7 @@
 //! The program `texfetch`, run on files in a folder of each test's own.
 
+#[cfg(target_os = "linux")]
+mod capped;
 mod check;
 mod data;
 mod errors;

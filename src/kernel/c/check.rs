@@ -39,7 +39,7 @@ impl CModule {
             .iter()
             .map(|variable| Ok(State { packed: Arc::new(outline(&variable.ty)), ..self.snapshot(variable)? }));
         let mut variables = variables.collect::<Result<Vec<_>>>()?;
-        let written = with_deep_stack(|| written_objects(&kernel.source.code));
+        let written = with_deep_stack(|| Ok(written_objects(&kernel.source.code)))?;
         for (handle, &(origin, offset)) in kernel.source.handles().zip(&kernel.held) {
             let holder = match origin {
                 Origin::Parameter(index) => &mut parameters[index],
@@ -54,7 +54,7 @@ impl CModule {
         let stand_ins;
         let mut values = Values::new(kernel, &parameters, &variables, [8, 8, 1], [0; 3], 2);
         let compiled = self
-            .variant(kernel, values.shape(kernel.source.block.unwrap_or(BLOCK), SHARED_BYTES, Optimization::BySize))?;
+            .variant(kernel, values.shape(kernel.source.block.unwrap_or(BLOCK), SHARED_BYTES, Optimization::BySize)?)?;
 
         let needs = &compiled.variant.needs;
         let stand_in = |parameter| self.stand_in(&compiled.variant, parameter).map(Held::Argument);

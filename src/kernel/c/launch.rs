@@ -56,7 +56,7 @@ impl CModule {
         );
         let values = Values::new(kernel, &parameters, &variables, grid, given.offset, axes as u32);
         let compiled =
-            self.variant(kernel, values.shape(block, given.shared_bytes, self.device.context().options.optimization))?;
+            self.variant(kernel, values.shape(block, given.shared_bytes, self.device.context().options.optimization)?)?;
         self.bind(&compiled, &values, runs.then(|| compiled.variant.dispatch.workgroups(grid, block)))
     }
 

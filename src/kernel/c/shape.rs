@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::launch::Values;
 use super::pack::Held;
 use crate::Optimization;
+use crate::Result;
 use crate::kernel::argument::{Argument, Value};
 use crate::lang::c::with_deep_stack;
 use crate::lang::ir::{Origin, Space, Uniform};
@@ -18,7 +19,7 @@ const LARGEST_KNOWN_BOUND: u32 = 16;
 const MOST_KNOWN_BOUNDS: usize = 8;
 
 impl Values<'_> {
-    pub fn shape(&self, block: [u32; 3], shared_bytes: u32, optimization: Optimization) -> Shape {
+    pub fn shape(&self, block: [u32; 3], shared_bytes: u32, optimization: Optimization) -> Result<Shape> {
         let threads = [0, 1, 2].map(|axis| u64::from(self.grid[axis]) * u64::from(block[axis]));
         let effort = Effort::of(optimization, threads.into_iter().map(u128::from).product());
         let is_long = |held: &&Held| match held {
@@ -32,12 +33,12 @@ impl Values<'_> {
             Held::Argument(argument) if effort > Effort::Plain => self.fact(slot, argument),
             _ => Fact::Bound,
         });
-        Shape {
+        Ok(Shape {
             has_short_buffers: !self.handles.iter().any(is_long),
             facts: facts.collect(),
-            known: if effort > Effort::Plain { self.known_bounds() } else { Default::default() },
+            known: if effort > Effort::Plain { self.known_bounds()? } else { Default::default() },
             ..Shape::new(block, threads, shared_bytes, effort)
-        }
+        })
     }
 
     fn fact(&self, slot: usize, Argument(value): &Argument) -> Fact {
@@ -67,26 +68,28 @@ impl Values<'_> {
         }
     }
 
-    fn known_bounds(&self) -> smallvec::SmallVec<[(Uniform, i32); 2]> {
+    fn known_bounds(&self) -> Result<smallvec::SmallVec<[(Uniform, i32); 2]>> {
         let (kernel, code) = (self.kernel, &self.kernel.source.code);
-        let words = kernel.loop_words.get_or_init(|| with_deep_stack(|| kernel.source.loop_words())).iter().filter_map(
-            |&word| {
-                let Uniform::Word(object, index) = word else { return None };
-                let Space::Constant(Origin::Parameter(parameter)) = code.object(object).space else { return None };
-                let packed =
-                    Some(&self.parameters[parameter]).filter(|packed| !packed.is_omitted(4 * index..4 * index + 4))?;
-                Some((word, packed.word(index).cast_signed()))
-                    .filter(|(_, value)| value.unsigned_abs() <= LARGEST_KNOWN_BOUND)
-            },
-        );
+        let loop_words = match kernel.loop_words.get() {
+            Some(words) => words,
+            None => with_deep_stack(|| Ok(kernel.loop_words.get_or_init(|| kernel.source.loop_words())))?,
+        };
+        let words = loop_words.iter().filter_map(|&word| {
+            let Uniform::Word(object, index) = word else { return None };
+            let Space::Constant(Origin::Parameter(parameter)) = code.object(object).space else { return None };
+            let packed =
+                Some(&self.parameters[parameter]).filter(|packed| !packed.is_omitted(4 * index..4 * index + 4))?;
+            Some((word, packed.word(index).cast_signed()))
+                .filter(|(_, value)| value.unsigned_abs() <= LARGEST_KNOWN_BOUND)
+        });
         let (words, mut known) = (words.collect(), kernel.known_bounds.lock());
         if !known.contains(&words) {
             if known.len() == MOST_KNOWN_BOUNDS {
-                return Default::default();
+                return Ok(Default::default());
             }
             known.push(words.clone());
         }
-        words
+        Ok(words)
     }
 }
 

@@ -105,6 +105,6 @@ impl Unit {
                 && !At { tokens: self.tokens(), index: entry.at }.is_built_in()
         };
         let Named { path, entry } = Self::find(kind, name, self.named(&is_settable))?;
-        Ok(with_deep_stack(|| describe_variable(self, &path, entry))?)
+        with_deep_stack(|| Ok(describe_variable(self, &path, entry)?))
     }
 }

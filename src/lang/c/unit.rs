@@ -23,10 +23,12 @@ pub(crate) struct Unit {
 }
 
 /// Runs `work` where deep recursion cannot overflow the caller's stack.
-pub(crate) fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+pub(crate) fn with_deep_stack<T: Send>(work: impl FnOnce() -> crate::Result<T> + Send) -> crate::Result<T> {
     std::thread::scope(|scope| {
         let builder = std::thread::Builder::new().name("texfetch-compile".into()).stack_size(STACK_BYTES);
-        let thread = builder.spawn_scoped(scope, work).expect("the system can start a thread");
+        let thread = builder.spawn_scoped(scope, work).map_err(|cause| crate::Error::HostOutOfMemory {
+            what: format!("the compiler's thread, with {} MiB of stack: {cause}", STACK_BYTES >> 20),
+        })?;
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
