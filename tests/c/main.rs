@@ -13,6 +13,7 @@ mod handles;
 mod language;
 mod libraries;
 mod limits;
+mod lookup;
 mod math;
 mod memory;
 mod opencl;

@@ -24,8 +24,8 @@ impl<'u> Sema<'u> {
             _ => None,
         };
         // A temporary of the same class is the object itself, and no constructor copies it.
-        if let Some(original) =
-            original.as_ref().filter(|original| !layout.has_copy_constructor || !original.is_lvalue())
+        if let Some(original) = &original
+            && (!layout.has_copy_constructor || operands[0].is_new() && operands[0].ty.record() == Some(record))
         {
             let (to, from) = (self.place(target, at)?, self.place(original, at)?);
             return self.copy(to, from, &target.ty.qualified(original.ty.qualifiers), at);

@@ -178,7 +178,7 @@ impl<'u> Sema<'u> {
 
     pub fn cast(&mut self, operand: &Operand, to: &Type, kind: CastKind, at: At<'u>) -> Result<Operand> {
         if let Kind::Reference { to: referent, is_rvalue } = &to.kind {
-            return Ok(self.cast_to_reference(operand, referent, kind, at)?.with_category(*is_rvalue));
+            return Ok(self.cast_to_reference(operand, referent, kind, at)?.referred(*is_rvalue));
         }
         let to = to.unqualified();
         match (&operand.form, &to.kind) {

@@ -115,11 +115,13 @@ impl<'u> Sema<'u> {
 
     pub fn typedef(&mut self, specifiers: &Specifiers<'u>, declarator: &Declarator<'u>) -> Result<Type> {
         let ty = self.resolve_type(&declarator.ty)?;
+        let alignment = declarator.alignment.or(specifiers.alignment);
         if let (Some(record), Some(name), syntax::TypeExpr::Definition(_)) =
             (ty.record(), &declarator.name, &declarator.ty)
         {
-            let alignment = declarator.alignment.or(specifiers.alignment);
             self.records[record.0].adopt(name.segments[0].text, alignment.map(|alignment| alignment.range()));
+        } else if alignment.is_some() && self.alignment(alignment)? > self.size_of(&ty, declarator.at)?.alignment {
+            return Err(declarator.at.unsupported("a typedef that aligns another type further: align the field"));
         }
         Ok(ty)
     }

@@ -117,6 +117,7 @@ impl<'u> Sema<'u> {
                 deduction.settle(index, Argument::Type(in_any_space(ty)))
             }
             (TypeExpr::Named(name), _) => self.deduce_instance(deduction, name, ty),
+            (TypeExpr::Qualified(..), Kind::Reference { .. }) => false,
             (TypeExpr::Qualified(written, inner), _) => {
                 let is_const = ty.qualifiers.is_const && !written.is_const;
                 let qualifiers = Qualifiers {

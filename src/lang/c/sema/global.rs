@@ -5,7 +5,6 @@ use std::sync::Arc;
 use typed_arena::Arena;
 
 use super::initialize::Init;
-use super::inline::Frame;
 use super::lookup::{Declared, Entity, ScopeId, Want};
 use super::operand::{Form, Operand};
 use super::template::Argument;
@@ -78,14 +77,7 @@ impl<'u> Sema<'u> {
         at: At<'u>,
     ) -> Result<Entity<'u>> {
         // The host tells variables apart by their token, which the instances of a template share.
-        let is_instance = |frame: &Frame<'u>| {
-            let mut classes =
-                self.enclosing(frame.callee.scope).into_iter().filter_map(|scope| self.scope_at(scope).record);
-            frame.callee.declared.is_none()
-                || !frame.callee.arguments.is_empty()
-                || classes.any(|class| self.records[class.0].instance.is_some())
-        };
-        if self.frames.last().is_none_or(is_instance) {
+        if self.is_in_template() {
             return Err(at.unsupported("`static` variables in templates and lambdas, unless `const` or `__shared__`"));
         }
         let key = (ScopeId::GLOBAL, at.index);

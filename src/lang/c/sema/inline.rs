@@ -105,11 +105,21 @@ impl<'u> Sema<'u> {
         );
         match frame.result {
             Some(result) if result.ty.referent().is_some() => {
-                Ok(self.through_reference(result, at)?.with_category(is_rvalue))
+                Ok(self.through_reference(result, at)?.referred(is_rvalue))
             }
             Some(result) => self.rvalue(&result, at),
             None => Ok(self.unused_result(callee)),
         }
+    }
+
+    /// Whether the code may be built for several types. A lambda's may, and what is outside functions.
+    pub fn is_in_template(&self) -> bool {
+        self.frames.last().is_none_or(|Frame { callee, .. }| {
+            let mut classes = self.enclosing(callee.scope).into_iter().filter_map(|scope| self.scope_at(scope).record);
+            callee.declared.is_none()
+                || !callee.arguments.is_empty()
+                || classes.any(|class| self.records[class.0].instance.is_some())
+        })
     }
 
     /// What a call gives that returns nothing, or never returns.

@@ -14,6 +14,8 @@ use super::{Result, Sema};
 use crate::lang::c::syntax::{CaptureMode, Flags, Lambda};
 use crate::lang::c::tokens::{At, TokenKind};
 
+const THIS: &str = "this";
+
 pub(super) struct Closure<'u> {
     lambda: Rc<Lambda<'u>>,
     at: At<'u>,
@@ -49,8 +51,9 @@ impl<'u> Sema<'u> {
     /// Those that are written, and then each local variable whose name the body has.
     fn captures(&mut self, lambda: &Lambda<'u>) -> Result<Vec<(&'u str, CaptureMode, Operand)>> {
         let mut captures = Vec::<(&str, _, _)>::new();
-        for capture in lambda.captures.iter().filter(|capture| capture.name != "this") {
+        for capture in &lambda.captures {
             match (&capture.initializer, self.find(capture.name, Want::Anything)?) {
+                _ if capture.name == THIS => captures.push((THIS, capture.mode, self.this(capture.at)?)),
                 (Some(value), _) => {
                     captures.push((capture.name, capture.mode, self.expression(value)?.with_category(false)))
                 }
@@ -87,7 +90,11 @@ impl<'u> Sema<'u> {
             ..object.clone().with_category(false)
         };
         let layout = self.inner_layout(&object.ty, at)?.expect("a closure is a class");
+        let mut this = closure.this.clone();
         for (field, part) in layout.fields.iter().zip(self.parts(&object, at)?) {
+            if field.name == THIS {
+                this = Some(part.clone());
+            }
             self.scope_mut(scope).bindings.insert(field.name, Entity::Local(part, false));
         }
         let (mut types, mut parameters) = (Vec::<Type>::new(), Vec::new());
@@ -126,7 +133,7 @@ impl<'u> Sema<'u> {
             declared: None,
             body: Some((closure.lambda.body, closure.lambda.body)),
         });
-        let result = self.inline(&callee, scope, closure.this.clone(), parameters, at);
+        let result = self.inline(&callee, scope, this, parameters, at);
         result.map_err(|error| self.through_call(error, &callee, at))
     }
 }

@@ -17,6 +17,8 @@ const PACKED: &str = "packed structs whose fields are not aligned";
 #[derive(Default)]
 pub(super) struct Layout<'u> {
     pub size: Size,
+    /// Without the padding at its end.
+    pub data_bytes: u32,
     /// The bases, and then the fields.
     pub fields: Vec<Field<'u>>,
     pub is_union: bool,
@@ -28,6 +30,8 @@ pub(super) struct Layout<'u> {
     /// It or a part of it has a copy constructor, or an assignment operator, of its own.
     pub has_copy_constructor: bool,
     pub has_assignment: bool,
+    /// That assignment operator is not only a part's.
+    pub declares_assignment: bool,
     pub has_addresses: bool,
 }
 
@@ -52,7 +56,15 @@ pub(super) struct Size {
 impl Layout<'_> {
     /// After the last field.
     pub fn pad(&mut self, alignment: u32) {
+        self.data_bytes = self.size.bytes;
         self.size = Size { bytes: self.size.bytes.max(1).next_multiple_of(alignment), alignment };
+    }
+
+    /// GCC and Clang put a derived class's fields in the padding of a base that is more than a struct of C.
+    fn lends_padding(&self) -> bool {
+        let has_base = self.fields.iter().any(|field| field.is_base);
+        self.data_bytes < self.size.bytes
+            && (self.has_constructors || self.has_defaults || self.has_assignment || has_base)
     }
 }
 
@@ -221,8 +233,14 @@ impl<'u> Sema<'u> {
             return Err(at.unsupported(PACKED));
         }
         if !(field.is_base && inner.as_ref().is_some_and(|inner| inner.is_empty)) {
-            layout.size.bytes =
-                layout.size.bytes.max(checked_size(u64::from(field.offset) + u64::from(size.bytes), at)?);
+            let mut bytes = size.bytes;
+            if let Some((base, inner)) = field.ty.record().zip(inner.as_ref())
+                && field.is_base
+                && inner.lends_padding()
+            {
+                bytes = *self.records[base.0].bytes_as_base.insert(inner.data_bytes);
+            }
+            layout.size.bytes = layout.size.bytes.max(checked_size(u64::from(field.offset) + u64::from(bytes), at)?);
             layout.is_empty = false;
         }
         layout.size.alignment = layout.size.alignment.max(alignment);
@@ -251,16 +269,19 @@ impl<'u> Sema<'u> {
             syntax::DESTRUCTOR => return Err(self.at(member.entry.at).unsupported("destructors")),
             name if is_constructor || name == "operator=" => {
                 let copies = self.plain_callee(member).is_ok_and(|callee| {
-                    matches!(&callee.parameters[..], [only] if only.without_reference().record() == Some(record))
+                    let first = callee.parameters.first().and_then(|first| first.without_reference().record());
+                    callee.takes(1) && first == Some(record)
                 });
-                *if is_constructor { &mut layout.has_copy_constructor } else { &mut layout.has_assignment } |= copies;
+                layout.has_copy_constructor |= copies && is_constructor;
+                layout.declares_assignment |= copies && !is_constructor;
+                layout.has_assignment |= layout.declares_assignment;
             }
             _ => {}
         }
         Ok(())
     }
 
-    fn alignment(&mut self, tokens: Option<Cursor<'u>>) -> Result<u32> {
+    pub fn alignment(&mut self, tokens: Option<Cursor<'u>>) -> Result<u32> {
         let Some(tokens) = tokens else { return Ok(1) };
         match self.parse_all(tokens, |parser| parser.template_argument())? {
             TemplateArgument::Value(value) => match u32::try_from(self.constant_integer(&value)?) {

@@ -9,7 +9,7 @@ use super::types::{HandleKind, Kind, RecordId, Type, type_of_name};
 use super::{Result, Sema};
 use crate::ImageType;
 use crate::lang::c::syntax::{Entry, Name, NameKind, Names, Outline, Segment, TypeExpr};
-use crate::lang::c::tokens::Cursor;
+use crate::lang::c::tokens::{At, Cursor};
 use crate::lang::ir::ObjectId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,6 +33,8 @@ pub(super) struct Scope<'u> {
     pub name: &'u str,
     /// A class's bases, or the namespaces that are used. `None` until they are needed.
     pub inherited: Option<Vec<ScopeId>>,
+    /// All its bases depend on its template arguments, so a plain name is looked for around it first.
+    pub has_dependent_bases: bool,
 }
 
 impl<'u> Scope<'u> {
@@ -195,14 +197,37 @@ impl<'u> Sema<'u> {
         }
     }
 
-    /// An unqualified name. The functions of a namespace that is used join those further out, and hide none.
+    /// Whether it is declared in a namespace, and later than the user's code at `at`.
+    pub fn comes_after(&self, declared: Declared<'u>, at: At<'u>) -> bool {
+        let is_namespace = declared.scope == ScopeId::GLOBAL || !self.scope_at(declared.scope).name.is_empty();
+        is_namespace && declared.entry.at > at.index && std::ptr::eq(at.tokens, self.unit.tokens()) && !at.is_built_in()
+    }
+
+    /// An unqualified name.
     pub fn find(&mut self, name: &'u str, want: Want) -> Result<Option<Entity<'u>>> {
-        let (mut next, mut used) = (Some(self.scope), None);
+        self.find_at(name, want, None)
+    }
+
+    /// The functions of a namespace that is used join those further out, and hide none. Nor does what comes after `at`.
+    fn find_at(&mut self, name: &'u str, want: Want, at: Option<At<'u>>) -> Result<Option<Entity<'u>>> {
+        let (mut next, mut used, mut of_dependent_base) = (Some(self.scope), None, None);
         while let Some(scope) = next {
+            next = self.scope_at(scope).parent;
+            if let Some((at, first)) =
+                at.filter(|_| next.is_some()).and_then(|at| Some((at, self.entries(scope, name).next()?)))
+                && self.comes_after(first, at)
+                && let outer @ Some(_) =
+                    self.within(next.unwrap_or(scope), |this| this.find_at(name, want, Some(at)))?
+            {
+                return Ok(outer);
+            }
             let (own, is_class) = (self.find_own(scope, name, want)?, self.scope_at(scope).record.is_some());
             if own.as_ref().is_none_or(|own| !is_class && matches!(own, Entity::Functions(_))) {
                 match self.find_inherited(scope, name, want)? {
                     Some(functions @ Entity::Functions(_)) if !is_class => used = Some(merged(used, functions)),
+                    Some(entity) if entity.is_value() && self.scope_at(scope).has_dependent_bases => {
+                        of_dependent_base = Some(entity)
+                    }
                     Some(entity) if own.is_none() => return Ok(Some(entity)),
                     _ => {}
                 }
@@ -210,9 +235,9 @@ impl<'u> Sema<'u> {
             if let Some(own) = own {
                 return Ok(Some(used.into_iter().fold(own, |own, used| merged(Some(own), used))));
             }
-            next = self.scope_at(scope).parent;
         }
-        Ok(used.or_else(|| self.predeclared(name)))
+        // Microsoft's compiler looks there too.
+        Ok(used.or(of_dependent_base).or_else(|| self.predeclared(name)))
     }
 
     fn predeclared(&self, name: &str) -> Option<Entity<'u>> {
@@ -257,7 +282,7 @@ impl<'u> Sema<'u> {
     ) -> Result<Option<Entity<'u>>> {
         self.nested(segment.at, |this| match scope {
             Some(scope) => this.find_in(scope, segment.text, want),
-            None => this.find(segment.text, want),
+            None => this.find_at(segment.text, want, Some(segment.at)),
         })
     }
 

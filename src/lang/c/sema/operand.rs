@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use smallvec::smallvec;
 
+use super::layout::Size;
 use super::types::{Kind, Type};
 use super::{Result, Sema};
 use crate::lang::c::syntax::Basic;
@@ -36,6 +37,8 @@ pub(super) struct Place {
     pub object: Value,
     pub offset: Value,
     pub is_temporary: bool,
+    /// A temporary that was an object already, as after `std::move`, or is a part of one.
+    pub is_expiring: bool,
 }
 
 #[derive(Clone)]
@@ -64,9 +67,22 @@ impl Operand {
     /// The same place, as a named variable or as a temporary.
     pub fn with_category(mut self, is_temporary: bool) -> Self {
         if let Form::Place(place) = &mut self.form {
-            place.is_temporary = is_temporary;
+            (place.is_temporary, place.is_expiring) = (is_temporary, false);
         }
         self
+    }
+
+    /// The same place, as a reference gives it.
+    pub fn referred(mut self, is_rvalue: bool) -> Self {
+        if let Form::Place(place) = &mut self.form {
+            (place.is_temporary, place.is_expiring) = (is_rvalue, is_rvalue);
+        }
+        self
+    }
+
+    /// Whether it was made by its expression, and so can become the object that it initializes.
+    pub fn is_new(&self) -> bool {
+        matches!(self.form, Form::Place(place) if place.is_temporary && !place.is_expiring)
     }
 }
 
@@ -83,7 +99,12 @@ impl<'u> Sema<'u> {
     pub fn at_start_of(&mut self, object: ObjectId, ty: Type) -> Operand {
         Operand {
             ty,
-            form: Form::Place(Place { object: self.b.object(object), offset: self.b.wide(0), is_temporary: false }),
+            form: Form::Place(Place {
+                object: self.b.object(object),
+                offset: self.b.wide(0),
+                is_temporary: false,
+                is_expiring: false,
+            }),
         }
     }
 
@@ -120,10 +141,8 @@ impl<'u> Sema<'u> {
 
     /// A field or an element.
     pub fn part(&mut self, whole: Place, offset: u32, ty: Type) -> Operand {
-        Operand {
-            ty,
-            form: Form::Place(Place { offset: self.b.with_constant(Op::Add, whole.offset, offset.into()), ..whole }),
-        }
+        let offset = self.b.with_constant(Op::Add, whole.offset, offset.into());
+        Operand { ty, form: Form::Place(Place { offset, is_expiring: whole.is_temporary, ..whole }) }
     }
 
     pub fn address(&mut self, operand: &Operand, at: At<'u>) -> Result<Value> {
@@ -133,7 +152,7 @@ impl<'u> Sema<'u> {
 
     pub fn at_pointer(&mut self, pointer: Value, ty: Type) -> Operand {
         let (object, offset) = self.b.split_pointer(pointer);
-        Operand { ty, form: Form::Place(Place { object, offset, is_temporary: false }) }
+        Operand { ty, form: Form::Place(Place { object, offset, is_temporary: false, is_expiring: false }) }
     }
 
     /// What a reference that is kept in memory refers to. Anything else is left as it is.
@@ -231,7 +250,10 @@ impl<'u> Sema<'u> {
         if ty.record().is_some() && self.inner_layout(ty, at)?.is_some_and(|layout| layout.is_empty) {
             return Ok(());
         }
-        let size = self.size_of(ty, at)?;
+        let mut size = self.size_of(ty, at)?;
+        if let Some(bytes) = ty.record().and_then(|record| self.records[record.0].bytes_as_base) {
+            size = Size { bytes, alignment: size.alignment.min(1 << bytes.trailing_zeros()) };
+        }
         let transfer =
             Transfer { is_volatile: ty.qualifiers.is_volatile, ..Transfer::of(size.alignment.min(16) as u8) };
         let (count, zero) = (size.bytes / u32::from(transfer.bytes), self.b.int(0));

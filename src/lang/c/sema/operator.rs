@@ -103,9 +103,16 @@ impl<'u> Sema<'u> {
     ) -> Result<Operand> {
         let is_logical = matches!(operator, BinaryOperator::And | BinaryOperator::Or);
         if operator == BinaryOperator::Comma {
-            return second(self);
+            let (operands, is_class) = ([first.clone(), second(self)?], first.ty.record().is_some());
+            let overloaded = if is_class { self.overloaded(operator.function_name(), &operands, at)? } else { None };
+            return Ok(overloaded.unwrap_or_else(|| operands[1].clone()));
         }
+        let overload = |this: &mut Self| {
+            let operands = [first.clone(), second(this)?];
+            this.overloaded(operator.function_name(), &operands, at)
+        };
         if is_logical
+            && !(first.ty.record().is_some() && self.apart(true, overload)?.is_some())
             && first.ty.vector().is_none()
             && !(self.is_opencl() && self.apart(true, &second)?.ty.vector().is_some())
         {
@@ -266,7 +273,7 @@ impl<'u> Sema<'u> {
     fn assign_class(&mut self, target: &Operand, source: &Operand, at: At<'u>) -> Result<Option<Operand>> {
         if self.binding_rank(&source.ty, &target.ty.constant(), at).is_some() {
             let layout = self.inner_layout(&target.ty, at)?;
-            if !layout.is_some_and(|layout| layout.has_assignment) {
+            if !layout.is_some_and(|layout| layout.declares_assignment) {
                 return Ok(None);
             }
         }

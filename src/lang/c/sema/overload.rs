@@ -62,6 +62,25 @@ pub(super) type Choice<'u> = std::result::Result<Rc<Callee<'u>>, Option<Diagnost
 
 impl<'u> Sema<'u> {
     pub fn choose(&mut self, candidates: &[Declared<'u>], call: Call<'_, 'u>) -> Choice<'u> {
+        let best = self.best_of(candidates, call)?;
+        if !best.declared.is_some_and(|declared| self.is_hidden_from(call, declared)) {
+            return Ok(best);
+        }
+        let seen: Vec<_> = candidates.iter().copied().filter(|&it| !self.is_hidden_from(call, it)).collect();
+        // The best may be the definition of a prototype that the call sees.
+        let other = self.best_of(&seen, call).ok().filter(|other| !other.has_parameters_of(&best));
+        Ok(other.filter(|other| other.declared.is_some_and(|it| !self.is_host_only(it))).unwrap_or(best))
+    }
+
+    /// A call sees no later function, unless it is in a template and finds that through the types of its operands.
+    fn is_hidden_from(&self, call: Call<'_, 'u>, declared: Declared<'u>) -> bool {
+        let is_fundamental = |operand: &Operand| {
+            matches!(operand.ty.decayed().pointee().unwrap_or(&operand.ty).kind, Kind::Basic(_) | Kind::Void)
+        };
+        self.comes_after(declared, call.at) && (!self.is_in_template() || call.operands.iter().all(is_fundamental))
+    }
+
+    fn best_of(&mut self, candidates: &[Declared<'u>], call: Call<'_, 'u>) -> Choice<'u> {
         let (mut best, mut unreadable) = (None, None);
         self.work = self.work.saturating_add((candidates.len() / CANDIDATES_PER_STEP) as u32);
         for &declared in candidates.iter().filter(|&&declared| !is_specialization(declared)) {
@@ -111,7 +130,7 @@ impl<'u> Sema<'u> {
         })
     }
 
-    /// The instance, its rank, and how many references bind less than ideally.
+    /// The instance, its rank, and how far from ideally its references and pointers bind.
     fn viable(&mut self, declared: Declared<'u>, call: Call<'_, 'u>) -> Result<Option<(Rc<Callee<'u>>, Rank, u32)>> {
         let flags = declared.entry.flags;
         let (this, operands) =
@@ -121,8 +140,13 @@ impl<'u> Sema<'u> {
         else {
             return Ok(None);
         };
-        if !callee.takes(operands.len()) || this.is_some_and(|this| this.ty.qualifiers.is_const && !callee.ty.is_const)
-        {
+        let misfits = |this: &Operand| match callee.ty.takes_rvalue {
+            _ if this.ty.qualifiers.is_const && !callee.ty.is_const => true,
+            Some(true) => this.is_lvalue(),
+            Some(false) => !this.is_lvalue() && !callee.ty.is_const,
+            None => false,
+        };
+        if !callee.takes(operands.len()) || this.is_some_and(misfits) {
             return Ok(None);
         }
         let (mut rank, mut bindings) =
@@ -137,8 +161,16 @@ impl<'u> Sema<'u> {
             rank += own;
             bindings +=
                 parameter.and_then(Type::referent).map_or(0, |to| u32::from(to.qualifiers != operand.ty.qualifiers));
+            bindings += parameter.and_then(|to| self.distance_to_base(&operand.ty, to)).map_or(0, |steps| 2 * steps);
         }
         Ok(Some((callee, rank, bindings)))
+    }
+
+    /// How far up a class, or what a pointer points to, is converted.
+    fn distance_to_base(&self, from: &Type, to: &Type) -> Option<u32> {
+        let class = |ty: &Type| ty.without_reference().decayed().pointee().unwrap_or(ty.without_reference()).record();
+        let (derived, base) = class(from).zip(class(to)).filter(|(derived, base)| derived != base)?;
+        self.lineage(derived).into_iter().position(|class| class == base).map(|steps| steps as u32)
     }
 
     /// How `operand` converts implicitly, if it does.
@@ -202,7 +234,7 @@ impl<'u> Sema<'u> {
             (Kind::Basic(_) | Kind::Enum(..), Kind::Vector(..)) if is_c => Some(BROADCAST),
             (Kind::Basic(_), Kind::Handle(HandleKind::Sampler)) => Some(CONVERTED),
             (_, Kind::Pointer(_) | Kind::Handle(_)) if is_null => Some(CONVERTED + 1),
-            (Kind::Pointer(_) | Kind::Handle(_) | Kind::Null, Kind::Basic(Basic::Bool)) => Some(CONVERTED + 1),
+            (Kind::Pointer(_) | Kind::Handle(_) | Kind::Null, Kind::Basic(Basic::Bool)) => Some(CONVERTED + 2),
             // CUDA's handles are integers of 64 bits.
             (Kind::Handle(HandleKind::Texture | HandleKind::Surface), Kind::Basic(Basic::ULongLong))
             | (Kind::Basic(Basic::ULongLong), Kind::Handle(HandleKind::Texture | HandleKind::Surface)) => {

@@ -27,13 +27,28 @@ pub(super) struct Record<'u> {
     pub layout: Option<Rc<Layout<'u>>>,
     /// From a typedef.
     pub alignment: Option<TokenRange>,
+    /// Set once a class derives from it whose fields may lie in its padding, which a copy must then spare.
+    pub bytes_as_base: Option<u32>,
     pub is_being_laid_out: bool,
 }
 
 impl<'u> Record<'u> {
     pub fn new(name: String) -> Self {
-        let (instance, declared, closure, scope, bases, vector, layout, alignment) = Default::default();
-        Self { name, instance, declared, closure, scope, bases, vector, layout, alignment, is_being_laid_out: false }
+        let (instance, declared, closure, scope, bases, vector, layout, alignment, bytes_as_base, is_being_laid_out) =
+            Default::default();
+        Self {
+            name,
+            instance,
+            declared,
+            closure,
+            scope,
+            bases,
+            vector,
+            layout,
+            alignment,
+            bytes_as_base,
+            is_being_laid_out,
+        }
     }
 
     /// Takes the name of its typedef, if it has none, and the alignment.
@@ -80,6 +95,12 @@ impl<'u> Sema<'u> {
         members.bindings.insert(&declared.entry.name, Entity::Type(Kind::Record(record).into()));
         self.bind_anonymous_members(scope, record, outline);
         self.records[record.0].scope = Some(scope);
+        let is_dependent = |(tokens, _): &(TokenRange, bool)| {
+            let (around, mut tokens) = (self.scope_at(declared.scope), self.cursor(tokens));
+            let mut names = std::iter::from_fn(|| (!tokens.is_empty()).then(|| tokens.advance()));
+            self.records[record.0].instance.is_some() && names.any(|name| around.bindings.contains_key(name))
+        };
+        self.scope_mut(scope).has_dependent_bases = definition.bases.iter().all(is_dependent);
         let bases =
             self.nested(at, |this| this.within(declared.scope, |this| this.add_bases(record, scope, definition)));
         bases.map(|()| scope).inspect_err(|_| self.records[record.0].scope = None)

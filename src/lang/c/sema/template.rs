@@ -188,7 +188,10 @@ impl<'u> Sema<'u> {
             (TemplateParameterKind::Type, Argument::Type(ty)) => Entity::Type(ty.clone()),
             (TemplateParameterKind::Template, Argument::Template(template)) => Entity::Template(*template),
             (TemplateParameterKind::Value(ty), &Argument::Integer(value)) => {
-                let ty = if has_auto(ty) { Basic::Int.into() } else { self.resolve_type(ty)?.unqualified() };
+                let ty = match has_auto(ty) {
+                    true => if i32::try_from(value).is_ok() { Basic::Int } else { Basic::Long }.into(),
+                    false => self.resolve_type(ty)?.unqualified(),
+                };
                 if ty.scalar().is_none() || ty.referent().is_some() {
                     return Err(parameter
                         .at

@@ -119,6 +119,8 @@ pub struct FunctionType<'u> {
     /// It ends in C's `...`.
     pub is_variadic: bool,
     pub is_const: bool,
+    /// For a method that ends in `&` or `&&`.
+    pub takes_rvalue: Option<bool>,
 }
 
 #[derive(Clone)]

@@ -92,7 +92,9 @@ impl<'u> Parser<'u, '_> {
             match self.cursor.peek() {
                 "override" | "final" => _ = self.cursor.advance(),
                 // In `int() && b` it is an operator.
-                "&" | "&&" if self.is_at_reference_qualifier() => _ = self.cursor.advance(),
+                "&" | "&&" if self.is_at_reference_qualifier() => {
+                    function.takes_rvalue = Some(self.cursor.advance() == "&&")
+                }
                 "noexcept" | "throw" | "asm" | "__asm__" => {
                     self.cursor.advance();
                     enclosed(&mut self.cursor, "(");
@@ -113,5 +115,11 @@ impl<'u> Parser<'u, '_> {
 }
 
 pub(super) fn without_parameters<'u>() -> FunctionType<'u> {
-    FunctionType { result: TypeExpr::Auto, parameters: Vec::new(), is_variadic: false, is_const: false }
+    FunctionType {
+        result: TypeExpr::Auto,
+        parameters: Vec::new(),
+        is_variadic: false,
+        is_const: false,
+        takes_rvalue: None,
+    }
 }

@@ -7,7 +7,7 @@ use super::{Parsed, Parser};
 use crate::lang::Diagnostic;
 use crate::lang::c::syntax::attributes::Attributes;
 use crate::lang::c::syntax::keywords::{Flag, Qualifier, TypeKeyword, Word};
-use crate::lang::c::syntax::{Basic, DESTRUCTOR, Flags, Name, NameKind, Qualifiers, Specifiers, TypeExpr};
+use crate::lang::c::syntax::{Basic, DESTRUCTOR, ExprKind, Flags, Name, NameKind, Qualifiers, Specifiers, TypeExpr};
 use crate::lang::c::tokens::{Cursor, TokenKind};
 
 /// The specifiers other than the type.
@@ -182,15 +182,23 @@ impl<'u> Parser<'u, '_> {
     /// `decltype ( expression )` or `typeof ( expression or type )`
     fn decltype(&mut self) -> Parsed<TypeExpr<'u>> {
         let at = self.cursor.here();
-        if self.cursor.advance() != "decltype"
-            && let Some(ty) = self.type_in_parentheses()?
-        {
+        let is_decltype = self.cursor.advance() == "decltype";
+        if !is_decltype && let Some(ty) = self.type_in_parentheses()? {
             return Ok(ty);
         }
         if self.cursor.peek_ahead(1) == "auto" {
             return Err(at.unsupported("`decltype(auto)`"));
         }
+        let mut inside = self.cursor.clone().brackets("(")?;
         let operand = self.within("(", Self::expression)?;
+        // The tree keeps no parentheses, which here would make a name a reference.
+        if matches!(operand.kind, ExprKind::Name(_) | ExprKind::Member(..))
+            && inside.brackets("(").is_ok()
+            && inside.is_empty()
+            && is_decltype
+        {
+            return Err(at.unsupported("`decltype((…))`"));
+        }
         if self.cursor.peek() == "::" {
             return Err(at.unsupported("`decltype(…)` before `::`"));
         }
