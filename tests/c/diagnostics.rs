@@ -61,6 +61,12 @@ fn errors_of_names_and_types() {
         ("", "*p = __half2float(1);"),
         ("", "int a; float a;"),
         ("", "int p = 1;"),
+        ("__device__ int a; __device__ float a;", "*p = a;"),
+        ("const int a = 1;\nconst int a = 1;", "*p = a;"),
+        ("struct S { int a; float a; };", "*p = sizeof(S);"),
+        ("struct S { int a; union { int b, a; }; };", "*p = sizeof(S);"),
+        ("struct S { static const int a = 1; static const int a = 2; };", "*p = S::a;"),
+        ("template <int (*f)(int)> __device__ void g() {}\n__device__ void h() {}", "g<h>();"),
     ];
     insta::assert_snapshot!(errors("k.cu", &cases));
 }
@@ -78,12 +84,46 @@ fn a_name_can_be_declared_again_where_cpp_allows_it() {
 }
 
 #[test]
+fn a_global_can_be_declared_again_where_its_language_allows_it() {
+    crate::facts::hold(
+        "extern const int late; extern const int late = 3; extern const int late;
+        extern __device__ int count; __device__ int count = 4;
+        namespace inner { const int late = 5; }
+        struct Base { int a = 1; }; struct Derived : Base { int a = 2; static const int b; }; const int Derived::b = 6;
+        int on_host; float on_host; struct OnHost { int a; float a; };",
+        "
+        late == 3 && inner::late == 5 && count == 4
+        Derived d; => d.a == 2 && d.Base::a == 1 && Derived::b == 6",
+    );
+    crate::facts::hold_in(
+        "facts.cl",
+        "constant int a; constant int a = 3; constant int a; constant int b[]; constant int b[2] = {4, 5};",
+        "a == 3 && b[n] == 5",
+    );
+}
+
+#[test]
+fn files_that_are_joined_may_repeat_a_definition_word_for_word() {
+    let load = |second: &str| {
+        let text = "#include \"a.h\"\n#include \"a.h\"\n#include \"b.h\"\n__global__ void k(int* p) { *p = a; }";
+        let source = Source::text("k.cu", text).header("a.h", "const int a = 3;").header("b.h", second);
+        crate::output::<i32>(&devices()[0], &devices()[0].load(source)?.kernel("k")?, 1, &[])
+    };
+    assert_eq!(load("const int a = 3;").unwrap(), [3]);
+    crate::assert_refused(load("const int a = 4;"), &["`a` is defined twice", "a.h:1", "b.h:1"]);
+}
+
+#[test]
 fn errors_in_opencl() {
     let cases = [
         ("", "float2 v = 0; *p = v.z;"),
         ("", "int4 v = (int4)(1, 2, 3);"),
         ("", "int4 v = (float4)(1);"),
         ("", "int2 v; v.xx = 1;"),
+        ("", "int4 v = 0; v.s010 += 1;"),
+        ("", "int4 v = 0; v.xyxy.even++;"),
+        ("constant int a = 1; constant int a = 2;", "*p = a;"),
+        ("constant int a; constant float a = 2;", "*p = a;"),
     ];
     insta::assert_snapshot!(errors("k.cl", &cases));
 }
@@ -92,9 +132,12 @@ fn errors_in_opencl() {
 fn valid_code_that_is_not_supported_names_its_feature() {
     let cases = [
         ("__device__ int f(int i) { return i < 2 ? i : f(i - 1) + f(i - 2); }", "*p = f(*p);"),
-        ("__device__ int f(int i) { return i; }", "int (*g)(int) = f; *p = g(1);"),
-        ("", "asm volatile(\"mov.u32 %0, %%laneid;\" : \"=r\"(*p));"),
-        ("", "for (;;) for (;;) goto done; done: *p = 1;"),
+        ("__device__ int (*g)(int);", "*p = g(1);"),
+        ("__device__ int f(int i);\n__device__ int f(float i);", "int (*g)(int) = f; *p = g(1);"),
+        ("", "asm volatile(\"mov.u32 %0, %%clock;\" : \"=r\"(*p));"),
+        ("", "asm(\"cvt.rz.f32.s32 %0, %1;\" : \"=r\"(*p) : \"r\"(*p));"),
+        ("", "again: if (--*p) goto again;"),
+        ("", "goto inside; if (*p) { inside: *p = 1; }"),
         ("struct A { __device__ virtual int f() { return 1; } };", "A a; *p = a.f();"),
         ("struct A { int* p; __device__ ~A() { *p = 1; } };", "A a{p};"),
         ("struct A { int low : 4; };", "A a{1}; *p = a.low;"),

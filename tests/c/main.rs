@@ -1,6 +1,7 @@
 //! HIP, CUDA and OpenCL kernels, on whatever adapter is there.
 
 mod arguments;
+mod assembly;
 mod atomics;
 mod blocks;
 mod classes;
@@ -9,6 +10,8 @@ mod differences;
 mod differential;
 mod facts;
 mod fetches;
+mod function_pointers;
+mod goto;
 mod handles;
 mod language;
 mod libraries;

@@ -18,6 +18,18 @@ fn float_image(gpu: &Device, desc: ImageDesc, texels: &[f32]) -> Result<Image> {
 }
 
 #[test]
+fn a_pointer_to_a_vector_converts_to_one_to_its_lanes_as_c_allows() {
+    hold_in(
+        "facts.cl",
+        "int second(const int* lanes) { return lanes[1]; } int last(int2* pair) { return pair->y; }",
+        "
+        ulong8 v = 0; ulong* lanes = &v; lanes[n + 2] = 7; => v.s3 == 7
+        int4 v = (int4)(n, 2, 3, 4); int pair[2] = {5, 6 * n}; => second(&v) == 2 && last(pair) == 6
+        float2 whole, part = fract((float2)(x + 0.5f, 2.25f), &whole); => whole.y == 2 && part.x == 0.5f",
+    );
+}
+
+#[test]
 fn vectors_literals_and_swizzles() {
     hold_in(
         "facts.cl",

@@ -131,6 +131,25 @@ fn idioms_give_the_values_of_cpp() {
             "const char* answer = n > 3 ? \"yes\" : \"no\"; return answer[2];",
             i32::from(b's'),
         ),
+        (
+            "a vector type for hosts that lack CUDA's",
+            "#ifndef __VECTOR_TYPES_H__\nstruct float4 { float x, y, z, w; };\n#endif",
+            "float4 v = make_float4(1, 2, 3, n); return v.w + alignof(float4);",
+            23,
+        ),
+        (
+            "telling numbers from vectors",
+            "#include <type_traits>",
+            "return std::is_scalar<float>::value + 2 * std::is_scalar_v<float2> + 4 * std::is_scalar_v<int*>
+                + 8 * std::is_fundamental_v<int*> + 16 * std::is_volatile_v<volatile int>;",
+            21,
+        ),
+        (
+            "the type of a vector's lanes",
+            "template <class T> constexpr int lanes() { return sizeof(T) / sizeof(decltype(T::x)); }",
+            "decltype(uchar2::y) low = 255 + n; return low + 10 * lanes<short3>() + 100 * sizeof(double2::x);",
+            836,
+        ),
         ("cuFFT's types from its other header", "#include <cufftXt.h>", "cufftComplex z = {1, 2}; return z.y * n;", 14),
     ];
     for (idiom, declarations, body, expected) in cases {

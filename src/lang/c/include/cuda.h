@@ -13,6 +13,11 @@
 #define CUDART_VERSION 12000
 #define CUDA_VERSION 12000
 
+// Code that is shared with the host tests these guards before it defines vector types of its own.
+#define __CUDA_RUNTIME_H__
+#define __VECTOR_TYPES_H__
+#define __VECTOR_FUNCTIONS_H__
+
 #ifdef __tf_hip
 #define __HIPCC__ 1
 #define __HIP__ 1

@@ -74,6 +74,11 @@ __tf_predicate(is_integral, is_unsigned<T>::value || __tf_is(char) || __tf_is(si
 __tf_predicate(is_enum, !is_reference<T>::value && !is_void<underlying_type_t<T>>::value)
 __tf_predicate(is_arithmetic, is_integral<T>::value || is_floating_point<T>::value)
 __tf_predicate(is_signed, is_arithmetic<T>::value && !is_unsigned<T>::value)
+__tf_predicate(is_volatile, !is_same<T, remove_volatile_t<T>>::value)
+__tf_predicate(is_null_pointer, __tf_is(nullptr_t))
+__tf_predicate(is_fundamental, is_arithmetic<T>::value || is_void<T>::value || is_null_pointer<T>::value)
+__tf_predicate(is_scalar, is_arithmetic<T>::value || is_enum<T>::value || is_pointer<T>::value
+    || is_null_pointer<T>::value)
 #undef __tf_predicate
 #undef __tf_is
 

@@ -19,6 +19,7 @@ pub(super) enum BuiltIn {
     OpenCl,
     OpenClImage,
     OpenClMath,
+    Ptx,
     Random,
     Std,
 }
@@ -45,6 +46,7 @@ impl BuiltIn {
             Self::OpenCl => header!("opencl.h"),
             Self::OpenClImage => header!("opencl_image.h"),
             Self::OpenClMath => header!("opencl_math.h"),
+            Self::Ptx => header!("ptx.h"),
             Self::Random => header!("random.h"),
             Self::Std => header!("std.h"),
         }
@@ -69,7 +71,7 @@ impl BuiltIn {
 pub(super) fn always_read(language: Language) -> impl Iterator<Item = BuiltIn> {
     let own: &[_] = match language {
         Language::OpenCl => &[BuiltIn::OpenCl, BuiltIn::OpenClMath, BuiltIn::OpenClImage],
-        _ => &[BuiltIn::Cuda, BuiltIn::CudaMath, BuiltIn::CudaTexture, BuiltIn::CudaThreads],
+        _ => &[BuiltIn::Cuda, BuiltIn::CudaMath, BuiltIn::CudaTexture, BuiltIn::CudaThreads, BuiltIn::Ptx],
     };
     [BuiltIn::Common, BuiltIn::Math, BuiltIn::MathDouble].into_iter().chain(own.iter().copied())
 }

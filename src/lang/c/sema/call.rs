@@ -42,12 +42,8 @@ impl<'u> Sema<'u> {
         let operands = self.operands(arguments)?;
         self.arrive(at);
         let Some(record) = object.ty.record() else {
-            let is_function = object.ty.pointee().unwrap_or(&object.ty).kind == Kind::Function;
-            return Err(if is_function {
-                at.unsupported("function pointers")
-            } else {
-                self.error_about(at, "", &object.ty, " cannot be called")
-            });
+            let ty = object.ty.function().ok_or_else(|| self.error_about(at, "", &object.ty, " cannot be called"))?;
+            return self.call_through(&object, ty, &operands, at);
         };
         if let Some(closure) = self.records[record.0].closure.clone() {
             return self.call_closure(&closure, &object, &operands, at);

@@ -7,7 +7,7 @@ use super::lookup::{Declared, Entity, Key, ScopeId, Want};
 use super::operand::Operand;
 use super::template::{Argument, distribute, flattened};
 use super::type_expr::has_auto;
-use super::types::{RecordId, Type};
+use super::types::{Kind, RecordId, Type};
 use super::{Result, Sema};
 use crate::lang::c::syntax::{Flags, FunctionType, TemplateArgument, TemplateParameter, TypeExpr};
 use crate::lang::c::tokens::{At, Cursor};
@@ -157,7 +157,7 @@ impl<'u> Sema<'u> {
     }
 
     /// The types of the parameters and, unless the body tells it, of the result.
-    fn signature(&mut self, ty: &FunctionType<'u>) -> Result<(Vec<Type>, Option<Type>)> {
+    pub fn signature(&mut self, ty: &FunctionType<'u>) -> Result<(Vec<Type>, Option<Type>)> {
         let mut parameters = Vec::new();
         for parameter in &ty.parameters {
             match parameter.is_pack {
@@ -182,7 +182,7 @@ impl<'u> Sema<'u> {
 
     pub fn parameter_type(&mut self, written: &TypeExpr<'u>) -> Result<Type> {
         let ty = self.resolve_type(written)?;
-        Ok(if ty.element().is_some() && ty.vector().is_none() { ty.decayed() } else { ty })
+        Ok(if matches!(ty.kind, Kind::Array(..) | Kind::Function(_)) { ty.decayed() } else { ty })
     }
 
     /// The callee that has the body: an explicit specialisation, itself, or a definition further on.

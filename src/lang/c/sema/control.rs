@@ -12,9 +12,19 @@ const NESTED_ARMS: u32 = 6;
 impl<'u> Sema<'u> {
     /// `is_last` says that the function ends with them. Gives the value of the last, if it is an expression.
     pub fn statements(&mut self, mut tokens: Cursor<'u>, is_last: bool) -> Result<Operand> {
-        let mut last = Operand::void();
+        self.reached_statements(&mut tokens, is_last)
+    }
+
+    /// The same, and leaves the cursor at the first statement that nothing reaches.
+    pub fn reached_statements(&mut self, tokens: &mut Cursor<'u>, is_last: bool) -> Result<Operand> {
+        let (mut last, mut spans) = (Operand::void(), self.spans(*tokens));
         while !tokens.is_empty() && self.b.is_reachable() {
-            let (at, statement) = (tokens.here(), syntax::statement(&mut tokens)?);
+            if let Some(span) = spans.pop_if(|span| span.statements.at == tokens.at) {
+                tokens.at = span.statements.end;
+                self.span(span)?;
+                continue;
+            }
+            let (at, statement) = (tokens.here(), syntax::statement(tokens)?);
             last = self.statement(statement, is_last && tokens.is_empty(), at)?;
         }
         Ok(last)
@@ -63,6 +73,8 @@ impl<'u> Sema<'u> {
                         .transpose()?;
                     this.return_with(value.as_ref(), at)
                 }
+                Statement::Goto(label) => this.goto(label, at),
+                Statement::Assembly(tokens) => this.assembly(tokens, at),
                 Statement::Unsupported(feature) => Err(at.unsupported(feature)),
             }
             .map(|()| Operand::void())

@@ -62,8 +62,14 @@ impl<'u> Sema<'u> {
         match (&operand.form, self.rank(operand, &to, false, at)) {
             (Form::List(_), _) => self.construct(&to, Init::Copy(operand), at),
             (_, Some(_)) => self.convert_plainly(operand, &to, at),
+            (_, None) if self.is_lax_pointer(operand, &to) => self.convert_plainly(operand, &to, at),
             (_, None) => self.convert_class(operand, &to, false, at),
         }
+    }
+
+    /// C only warns when a pointer becomes one to another type. Overloaded built-ins cannot be so lax.
+    pub fn is_lax_pointer(&self, operand: &Operand, to: &Type) -> bool {
+        self.is_opencl() && operand.ty.decayed().pointee().is_some() && to.pointee().is_some()
     }
 
     fn convert_class(&mut self, operand: &Operand, to: &Type, is_explicit: bool, at: At<'u>) -> Result<Operand> {
@@ -90,12 +96,13 @@ impl<'u> Sema<'u> {
     }
 
     pub fn constant_integer(&mut self, expression: &Expr<'u>) -> Result<i64> {
-        let bits = self.apart(false, |this| {
-            let operand = this.expression(expression)?;
-            let value = this.cast(&operand, &Basic::Long.into(), CastKind::Plain, expression.at)?;
-            Ok::<_, Diagnostic>(this.known_bits(&value).filter(|_| !operand.ty.number().is_some_and(Basic::is_real)))
-        })?;
-        bits.ok_or_else(|| expression.at.error("expected an integer that is known when compiling"))
+        self.apart(false, |this| this.expression(expression).and_then(|it| this.known_integer(&it, expression.at)))
+    }
+
+    pub fn known_integer(&mut self, operand: &Operand, at: At<'u>) -> Result<i64> {
+        let value = self.cast(operand, &Basic::Long.into(), CastKind::Plain, at)?;
+        let bits = self.known_bits(&value).filter(|_| !operand.ty.number().is_some_and(Basic::is_real));
+        bits.ok_or_else(|| at.error("expected an integer that is known when compiling"))
     }
 
     /// The object that a reference to `referent` gets: the operand itself, or a temporary.

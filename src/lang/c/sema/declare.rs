@@ -67,7 +67,8 @@ impl<'u> Sema<'u> {
             EntryKind::Enum(definition) => !definition.enumerators.is_empty(),
             _ => !declared.entry.flags.is_extern,
         };
-        let defined = *entries.iter().find(has_definition).unwrap_or(&first);
+        let initialized = self.initialized_variable(entries)?;
+        let defined = initialized.unwrap_or(*entries.iter().find(has_definition).unwrap_or(&first));
         Ok(Some(match &defined.entry.kind {
             EntryKind::Function { .. } | EntryKind::Using { .. } => return self.overloads(entries),
             _ if !first.entry.templates.is_empty() => {

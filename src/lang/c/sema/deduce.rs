@@ -129,6 +129,12 @@ impl<'u> Sema<'u> {
             }
             (TypeExpr::Pointer(inner), Kind::Pointer(to))
             | (TypeExpr::Reference { to: inner, .. }, Kind::Reference { to, .. }) => self.deduce(deduction, inner, to),
+            (TypeExpr::Function(written), &Kind::Function(Some(index))) => {
+                let signature = self.signatures.get(index);
+                let mut parameters = written.parameters.iter().zip(&signature.parameters);
+                self.deduce(deduction, &written.result, &signature.result)
+                    && parameters.all(|(written, ty)| self.deduce(deduction, &written.ty, ty))
+            }
             (TypeExpr::Array(inner, written), Kind::Array(element, length)) => {
                 let counter = written.as_ref().and_then(|written| {
                     if let ExprKind::Name(name) = &written.kind { deduction.parameter(name) } else { None }

@@ -154,9 +154,7 @@ impl<'u> Sema<'u> {
                 })?;
                 self.field_of(&this, owner, name.text, at)
             }
-            Entity::Functions(_) => {
-                Err(at.unsupported(format_args!("function pointers, such as `{}` here", name.text)))
-            }
+            Entity::Functions(functions) => self.named_function(&functions, name),
             Entity::Abstract(_) => {
                 let lanes = (0..3).map(|axis| self.position(name, axis)).collect::<Result<Vec<_>>>()?;
                 self.vector_of(&Kind::Vector(Basic::UInt, 3).into(), &lanes, at)

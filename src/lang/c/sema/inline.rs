@@ -28,13 +28,15 @@ pub(super) struct Frame<'u> {
     pub tail_calls: Vec<u32>,
     pub breaks: Vec<Label>,
     pub continues: Vec<Label>,
+    /// Where a `goto` can go from here.
+    pub labels_ahead: Vec<(&'u str, Label)>,
 }
 
 impl<'u> Frame<'u> {
     pub fn new(callee: &Rc<Callee<'u>>, exit: Label) -> Self {
-        let (this, parameters, result, again, tail_calls, breaks, continues) = Default::default();
+        let (this, parameters, result, again, tail_calls, breaks, continues, labels_ahead) = Default::default();
         let (callee, is_built_in) = (callee.clone(), callee.at.is_built_in());
-        Self { callee, is_built_in, this, parameters, result, exit, again, tail_calls, breaks, continues }
+        Self { callee, is_built_in, this, parameters, result, exit, again, tail_calls, breaks, continues, labels_ahead }
     }
 }
 

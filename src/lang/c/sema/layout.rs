@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
+
 use super::lookup::Declared;
 use super::record::LANES;
 use super::types::{Kind, RecordId, Type};
@@ -169,16 +171,19 @@ impl<'u> Sema<'u> {
         for base in self.records[record.0].vector.iter().cloned().chain(bases).collect::<Vec<_>>() {
             self.add_field(&mut layout, Field { is_base: true, ..Field::new("", base) }, 1, packing, at)?;
         }
+        let mut names = FxHashSet::default();
         for entry in &self.scope_at(scope).outline.expect("a class has an outline").entries {
             let (member, at) = (Declared { scope, entry }, self.at(entry.at));
             match &entry.kind {
                 _ if entry.flags.is_virtual => return Err(at.unsupported("virtual functions")),
                 EntryKind::Record(inner) if inner.is_anonymous => {
                     let field = Field::new("", self.defined_type(member)?);
+                    self.claim_field_names(&field, &mut names, at)?;
                     self.add_field(&mut layout, field, 1, packing, at)?;
                 }
                 EntryKind::Variable { .. } if !entry.flags.is_static => {
                     let (field, alignment) = self.declared_field(member)?;
+                    self.claim_field_names(&field, &mut names, at)?;
                     self.add_field(&mut layout, field, alignment, packing, at)?;
                 }
                 _ if entry.is_defaulted_or_deleted() => {}

@@ -268,6 +268,11 @@ impl<'u> Sema<'u> {
                 Entity::Namespace(scope) => scope,
                 Entity::Type(Type { kind: Kind::Record(record), .. }) => self.members(record, segment.at)?,
                 Entity::Type(Type { kind: Kind::Enum(index, _), .. }) => self.enums[index].scope,
+                // As in `sizeof(float4::x)`.
+                Entity::Type(ty) if self.is_unevaluated && ty.vector().is_some() => {
+                    let vector = self.placeholder(&ty.reference(false));
+                    return self.swizzle(&vector, last.text, last.at).map(|lane| Some(Entity::Local(lane, false)));
+                }
                 _ => return Err(segment.at.error(format!("`{}` is no class, enum or namespace", segment.text))),
             });
         }

@@ -8,6 +8,7 @@ mod access;
 mod address;
 mod aggregate;
 mod arithmetic;
+mod assembly;
 mod basic;
 mod call;
 mod callee;
@@ -19,7 +20,9 @@ mod deduce;
 mod describe;
 mod expression;
 mod formula;
+mod function_pointer;
 mod global;
+mod goto;
 mod initialize;
 mod inline;
 mod intrinsic;
@@ -39,6 +42,7 @@ mod outlined;
 mod overload;
 mod print;
 mod record;
+mod redefinition;
 mod spell;
 mod switch;
 mod template;
@@ -107,9 +111,13 @@ struct Sema<'u> {
     formulas: FxHashMap<ScopeId, Option<Rc<Expr<'u>>>>,
     /// How often each of the user's functions has been inlined, by its name's token.
     inlinings: FxHashMap<u32, u32>,
+    /// Whether a function has a `goto`, by the first token of its body.
+    has_goto: FxHashMap<u32, bool>,
     /// Local variables that outlive a call, by the function's scope and their name's token.
     statics: FxHashMap<Key, ObjectId>,
     dynamic_shared: Option<ObjectId>,
+    targets: Vec<function_pointer::Target<'u>>,
+    signatures: function_pointer::Signatures,
     addresses: address::Addresses,
 
     lessons: Lessons,
@@ -152,8 +160,11 @@ impl<'u> Sema<'u> {
             definitions: FxHashMap::default(),
             formulas: FxHashMap::default(),
             inlinings: FxHashMap::default(),
+            has_goto: FxHashMap::default(),
             statics: FxHashMap::default(),
             dynamic_shared: None,
+            targets: Vec::new(),
+            signatures: function_pointer::Signatures::default(),
             addresses: address::Addresses::default(),
             lessons,
             messages: Vec::new(),

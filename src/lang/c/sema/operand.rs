@@ -167,7 +167,7 @@ impl<'u> Sema<'u> {
         Transfer { is_volatile: ty.qualifiers.is_volatile, is_pointer: ty.is_address(), ..Transfer::of(bytes) }
     }
 
-    /// A scalar's value, or the pointer to an array.
+    /// A scalar's value, or the pointer to an array or a function.
     pub fn load(&mut self, operand: &Operand, at: At<'u>) -> Result<Value> {
         match (&operand.form, operand.ty.scalar()) {
             (Form::Value(value), _) => Ok(*value),
@@ -181,7 +181,9 @@ impl<'u> Sema<'u> {
                 self.note_load(*place, &operand.ty, value);
                 Ok(value)
             }
-            (Form::Place(_), _) if matches!(operand.ty.kind, Kind::Array(..)) => self.address(operand, at),
+            (Form::Place(_), _) if matches!(operand.ty.kind, Kind::Array(..) | Kind::Function(_)) => {
+                self.address(operand, at)
+            }
             _ => Err(self.error_about(at, "expected a number or a pointer, not ", &operand.ty, "")),
         }
     }

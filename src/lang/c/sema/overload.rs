@@ -153,11 +153,11 @@ impl<'u> Sema<'u> {
             (EXACT, u32::from(this.is_some_and(|this| this.ty.qualifiers.is_const != callee.ty.is_const)));
         for (index, operand) in operands.iter().enumerate() {
             let parameter = callee.parameters.get(index);
-            let Some(own) =
-                parameter.map_or(Some(ELLIPSIS), |to| self.rank(operand, to, call.converts_classes, call.at))
-            else {
-                return Ok(None);
-            };
+            let own = parameter.map_or(Some(ELLIPSIS), |to| {
+                let rank = self.rank(operand, to, call.converts_classes, call.at);
+                rank.or_else(|| (self.is_lax_pointer(operand, to) && !callee.at.is_built_in()).then_some(USER))
+            });
+            let Some(own) = own else { return Ok(None) };
             rank += own;
             bindings +=
                 parameter.and_then(Type::referent).map_or(0, |to| u32::from(to.qualifiers != operand.ty.qualifiers));

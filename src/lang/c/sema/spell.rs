@@ -40,7 +40,7 @@ impl Sema<'_> {
             Kind::Handle(HandleKind::Surface) => format!("{}SurfaceObject_t", self.unit.api_prefix()),
             Kind::Handle(HandleKind::Sampler) => "sampler_t".into(),
             Kind::Handle(HandleKind::Image(image)) => image.name().into(),
-            Kind::Function => "function".into(),
+            Kind::Function(_) => "function".into(),
             Kind::List => "{…}".into(),
         };
         let qualifiers = [(ty.qualifiers.is_const, "const "), (ty.qualifiers.is_volatile, "volatile ")];
@@ -68,6 +68,7 @@ impl Sema<'_> {
             Argument::Type(ty) => self.spell(ty),
             Argument::Integer(value) => value.to_string(),
             Argument::Template(template) => self.templates[*template][0].entry.name.to_string(),
+            Argument::Function(target) => self.targets[*target].callee.name.into(),
             Argument::Pack(arguments) => self.spell_arguments(arguments),
         });
         spelled.collect::<Vec<_>>().join(", ")

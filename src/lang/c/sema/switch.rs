@@ -72,8 +72,8 @@ impl<'u> Sema<'u> {
         expect_end(tokens).and_then(|()| self.constant_integer(&label))
     }
 
-    /// A later case may use a variable that a skipped one declares.
-    fn declare_skipped(&mut self, mut tokens: Cursor<'u>) {
+    /// The code after a label may use a variable that the skipped statements before it declare.
+    pub fn declare_skipped(&mut self, mut tokens: Cursor<'u>) {
         while !tokens.is_empty()
             && let Ok(statement) = syntax::statement(&mut tokens)
         {

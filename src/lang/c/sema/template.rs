@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::deduce::{Deduction, specificity};
+use super::function_pointer::Target;
 use super::lookup::{Declared, Entity, ScopeId, Want};
 use super::type_expr::has_auto;
 use super::types::{Kind, Type};
@@ -19,6 +20,8 @@ pub(super) enum Argument {
     Type(Type),
     Integer(i64),
     Template(usize),
+    /// An index into the functions whose addresses have been taken.
+    Function(usize),
     Pack(Vec<Argument>),
 }
 
@@ -117,7 +120,15 @@ impl<'u> Sema<'u> {
                         _ => {}
                     }
                 }
-                self.constant_integer(value).map(Argument::Integer)
+                self.apart(false, |this| {
+                    let operand = this.expression(value)?;
+                    if operand.ty.function().is_some()
+                        && let Some(target) = this.known_target(&operand, value.at)?
+                    {
+                        return Ok(Argument::Function(target));
+                    }
+                    this.known_integer(&operand, value.at).map(Argument::Integer)
+                })
             }
             TemplateArgument::Expansion(_) => Err(at.error("unexpected `...`")),
         }
@@ -187,6 +198,17 @@ impl<'u> Sema<'u> {
             }
             (TemplateParameterKind::Type, Argument::Type(ty)) => Entity::Type(ty.clone()),
             (TemplateParameterKind::Template, Argument::Template(template)) => Entity::Template(*template),
+            (TemplateParameterKind::Value(ty), &Argument::Function(target)) => {
+                let Target { object, ty: given, .. } = self.targets[target].clone();
+                let wanted = if has_auto(ty) { given.clone() } else { self.resolve_type(ty)? };
+                if wanted.without_reference().function().is_none_or(|wanted| wanted.kind != given.kind) {
+                    let name = parameter.name.unwrap_or("?");
+                    return Err(
+                        at.error(format!("this function is not of the type of the template parameter `{name}`"))
+                    );
+                }
+                Entity::Handle(given.pointer(), object)
+            }
             (TemplateParameterKind::Value(ty), &Argument::Integer(value)) => {
                 let ty = match has_auto(ty) {
                     true => if i32::try_from(value).is_ok() { Basic::Int } else { Basic::Long }.into(),

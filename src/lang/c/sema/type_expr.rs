@@ -39,7 +39,7 @@ impl<'u> Sema<'u> {
                 let length = length.as_deref().map(|length| self.array_length(length)).transpose()?;
                 self.inner_type(element)?.array(length)
             }
-            TypeExpr::Function(_) => Kind::Function.into(),
+            TypeExpr::Function(function) => self.function_type(function),
         })
     }
 
@@ -58,7 +58,9 @@ impl<'u> Sema<'u> {
     fn declared_type(&mut self, expression: &Expr<'u>) -> Result<Type> {
         let operand = self.apart(true, |this| this.expression(expression))?;
         let is_reference = match &expression.kind {
-            ExprKind::Name(name) => matches!(self.find_name(name, Want::Anything)?, Some(Entity::Local(_, true))),
+            ExprKind::Name(name) => {
+                matches!(self.apart(true, |this| this.find_name(name, Want::Anything))?, Some(Entity::Local(_, true)))
+            }
             ExprKind::Member(..) => false,
             _ => operand.is_lvalue(),
         };

@@ -30,8 +30,8 @@ pub(super) enum Kind {
     Array(Rc<Type>, Option<u32>),
     Record(RecordId),
     Handle(HandleKind),
-    /// Only ever pointed to, by a pointer that cannot be called.
-    Function,
+    /// With an index into the signatures, unless its own names a type of the host's.
+    Function(Option<usize>),
     /// Of a braced list, which has none.
     List,
 }
@@ -123,9 +123,14 @@ impl Type {
     pub fn decayed(&self) -> Self {
         match (&self.kind, self.element()) {
             (Kind::Array(..), Some(element)) => element.pointer(),
-            (Kind::Function, _) => self.pointer(),
+            (Kind::Function(_), _) => self.unqualified().pointer(),
             _ => self.unqualified(),
         }
+    }
+
+    /// The function type that it is, or points to.
+    pub fn function(&self) -> Option<&Self> {
+        Some(self.pointee().unwrap_or(self)).filter(|ty| matches!(ty.kind, Kind::Function(_)))
     }
 
     pub fn record(&self) -> Option<RecordId> {

@@ -363,6 +363,10 @@ pub enum Statement<'u> {
     Return(Cursor<'u>),
     /// A declaration, an expression or nothing, without its `;`. A named label is nothing.
     Simple(Cursor<'u>),
-    /// `goto`, inline assembly, `try`: the name of the feature.
+    /// What follows `goto`, without the `;`.
+    Goto(Cursor<'u>),
+    /// What follows `asm`, without the `;`.
+    Assembly(Cursor<'u>),
+    /// `try`: the name of the feature.
     Unsupported(&'static str),
 }

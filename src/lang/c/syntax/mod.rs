@@ -22,7 +22,7 @@ pub(super) use attributes::required_group_size;
 pub(super) use outline::{Entry, EntryKind, Enum, FunctionDefinition, Outline, Record};
 pub(super) use outliner::member_templates;
 pub(super) use parser::Parser;
-pub(super) use statement::statement;
+pub(super) use statement::{labels, statement};
 
 /// How deep statements, expressions, types and namespaces may nest.
 pub(super) const MAX_NESTING: u32 = 256;

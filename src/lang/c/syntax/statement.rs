@@ -53,11 +53,22 @@ pub fn statement<'u>(cursor: &mut Cursor<'u>) -> Result<Statement<'u>, Diagnosti
             up_to_semicolon(cursor).map(Statement::Return)
         }
         "else" => Err(cursor.here().error("this `else` follows no `if`")),
-        "goto" => up_to_semicolon(cursor).map(|_| Statement::Unsupported("`goto`")),
-        "asm" | "__asm" | "__asm__" => up_to_semicolon(cursor).map(|_| Statement::Unsupported("inline assembly")),
+        "goto" | "asm" | "__asm" | "__asm__" => {
+            let kind = if cursor.advance() == "goto" { Statement::Goto } else { Statement::Assembly };
+            up_to_semicolon(cursor).map(kind)
+        }
         _ if skip_try(cursor) => Ok(Statement::Unsupported("exceptions")),
         _ => up_to_semicolon(cursor).map(Statement::Simple),
     }
+}
+
+/// The named labels of the next statement.
+pub fn labels(mut cursor: Cursor<'_>) -> Vec<&str> {
+    std::iter::from_fn(|| is_at_label(cursor).then(|| [cursor.advance(), cursor.advance()][0])).collect()
+}
+
+fn is_at_label(cursor: Cursor<'_>) -> bool {
+    cursor.kind() == TokenKind::Identifier && cursor.peek() != "default" && cursor.peek_ahead(1) == ":"
 }
 
 /// An attribute that says where a variable lies or how it is aligned stays, for the parser of its declaration.
@@ -72,7 +83,7 @@ fn skip_labels_and_attributes(cursor: &mut Cursor<'_>) {
                 }
                 *cursor = after;
             }
-            (label, ":") if cursor.kind() == TokenKind::Identifier && label != "default" => cursor.at += 2,
+            _ if is_at_label(*cursor) => cursor.at += 2,
             _ => return,
         }
     }

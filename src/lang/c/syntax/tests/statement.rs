@@ -22,6 +22,8 @@ fn statements(mut cursor: Cursor<'_>) -> String {
             Ok(Statement::Continue) => ("continue", Vec::new()),
             Ok(Statement::Return(value)) => ("return", vec![value]),
             Ok(Statement::Simple(tokens)) => ("", vec![tokens]),
+            Ok(Statement::Goto(label)) => ("goto", vec![label]),
+            Ok(Statement::Assembly(tokens)) => ("asm", vec![tokens]),
             Ok(Statement::Unsupported(feature)) => (feature, Vec::new()),
             Err(error) => return format!("! {}", error.message()),
         };
@@ -44,7 +46,7 @@ fn statements_are_cut_into_their_parts() {
         ("switch (a) { b; } switch (c) case 1: d;", "switch<|a|b;> switch<|c|case1:d;>"),
         ("case a ? b : c: default: [[fallthrough]]; x: y; z:", "case<a?b:c> case<> <> <y> <>"),
         ("__attribute__((unused)) a; [[gnu::aligned(8)]] b;", "<a> <[[gnu::aligned(8)]]b>"),
-        ("goto a; asm volatile(\"\" : :); try {} catch (...) {}", "`goto`<> inline assembly<> exceptions<>"),
+        ("goto a; asm volatile(\"\" : :); try {} catch (...) {}", "goto<a> asm<volatile(\"\"::)> exceptions<>"),
         ("a = 1", "! expected `;`"),
         ("if () a;", "! expected an expression"),
         ("if (a)", "! expected a statement"),
