@@ -17,7 +17,8 @@ fn a_later_declaration_changes_no_earlier_code() {
         __device__ int twice(const int* values) { return values[0] + values[1]; }
         constexpr int level = 1;
         namespace inner { __device__ int before() { return level; } constexpr int level = 2; }",
-        "early(n) == 1 && kind(n) == 2
+        "
+        early(n) == 1 && kind(n) == 2
         generic(n) == 1 && generic(Tag{}) == 3
         forward(n) == 2
         inner::before() == 1 && inner::level == 2",
@@ -34,7 +35,8 @@ fn a_plain_name_is_not_looked_for_first_in_a_dependent_base() {
             __device__ int lenient() { return own; }
         };
         template <class T> struct Closed : Base<int> { __device__ int plain() { return which(); } };",
-        "Open<int>().both() == 12 && Open<int>().lenient() == 5
+        "
+        Open<int>().both() == 12 && Open<int>().lenient() == 5
         Closed<char>().plain() == 2",
     );
 }
@@ -53,7 +55,8 @@ fn the_nearest_conversion_wins() {
         template <class T> struct Kind { enum { value = 0 }; };
         template <class T> struct Kind<const T> { enum { value = 1 }; };
         template <auto V> __device__ long long given() { return V; }",
-        "C c; => pointer(&c) == 2 && reference(c) == 2
+        "
+        C c; => pointer(&c) == 2 && reference(c) == 2
         int i; => pointer(&i) == 4
         Sided s; => s.side() == 1 && Sided{}.side() == 2
         Kind<const int>::value == 1 && Kind<int&>::value == 0
@@ -79,7 +82,8 @@ fn only_a_new_object_of_the_same_class_skips_its_constructor() {
         };
         struct Derived : Counted { using Counted::Counted; };
         struct Holder { Counted part; };",
-        "Moved a(n), b(std::move(a)), c(b); => a.a == 0 && b.a == 1 && c.a == 101
+        "
+        Moved a(n), b(std::move(a)), c(b); => a.a == 0 && b.a == 1 && c.a == 101
         Moved a(n), b = static_cast<Moved&&>(a); => a.a == 0 && b.a == 1
         make(n).a == 1
         Counted a = Counted(n), b = a; => a.a == 1 && b.a == 2
@@ -101,7 +105,8 @@ fn operators_and_captures_that_are_easy_to_pass_over() {
             __device__ int copied() { auto get = [*this] { return a; }; a = 6; return get(); }
             __device__ int shared() { auto get = [this] { return a; }; a = 7; return get(); }
         };",
-        "Derived from, to; from.a = n; from.b = 5; to = from; => to.a == 2 && to.b == 5
+        "
+        Derived from, to; from.a = n; from.b = 5; to = from; => to.a == 2 && to.b == 5
         (Mask{6} && Mask{3 * n}) == 2 && (Mask{n} || Mask{0})
         (Mask{6}, n) == 7
         Owner owner{n}; int first = owner.copied(); => first == 1 && owner.shared() == 7",
@@ -116,7 +121,8 @@ fn fields_lie_in_the_padding_of_a_base_with_a_constructor() {
         struct Made { int a; char b; __device__ Made(int a = 0) : a(a), b(2) {} };
         struct InMade : Made { char c = 9; };
         struct Further : InMade { short d = 4; };",
-        "sizeof(AfterPlain) == 12 && sizeof(InMade) == 8 && sizeof(Further) == 8
+        "
+        sizeof(AfterPlain) == 12 && sizeof(InMade) == 8 && sizeof(Further) == 8
         Further f; static_cast<Made&>(f) = Made(n); => f.a == 1 && f.b == 2 && f.c == 9 && f.d == 4
         Further f; InMade g; g.c = n; static_cast<InMade&>(f) = g; => f.c == 1 && f.d == 4",
     );
