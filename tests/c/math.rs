@@ -165,6 +165,8 @@ fn overloads_intrinsics_and_exact_results_are_cudas() {
         "__ffs(int(x) - 1) == 0 && __ffsll(long(x) << 63) == 64 && __clzll(x) == 63 && __brevll(x) == 1ul << 63",
         "__byte_perm(0x33221100, 0x77665544, 0x7140 * int(x)) == 0x77114400 && __funnelshift_r(2, 1, x) == 0x80000001",
         "__vaddss4(0x7f80 * int(x), 0x01ff) == 0x7f80 && __vsadu4(0xff00ff00, 0xff * int(x)) == 765",
+        "__vavgs4(0x01fd, 0x200 * int(x)) == 0x02fe && __vhaddu2(3, 4 * int(x)) == 3 && __vabsss4(0x80 * int(x)) == 127",
+        "__vsetlts4(0x01ff, int(x)) == 1 && __vcmpgts2(int(x), 0xffff) == 0xffff && __vneg2(int(x)) == 0xffff",
         "__dp4a(-int(x), 0x01010101, 1) == -3 && __sad(-int(x), 2, 1) == 4",
     ];
     for gpu in devices() {

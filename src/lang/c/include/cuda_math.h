@@ -102,8 +102,8 @@ float fused(float a, float b, float c, int mode) {
     return mode < 2 ? __tf_fma(a, b, c) : rounded<float>(add(double(a) * b, double(c), mode), mode);
 }
 
-enum class lanewise { add, subtract, saturating_add, saturating_subtract, distance, distance_sum, average, largest,
-                      smallest, equal, unequal, greater, less, at_least, at_most };
+enum class lanewise { add, subtract, saturating_add, saturating_subtract, distance, distance_sum, average,
+                      floor_average, largest, smallest, equal, unequal, greater, less, at_least, at_most };
 
 // Works on each lane of this type that two words hold.
 template <class Lane> unsigned each_lane(unsigned a, unsigned b, lanewise operation) {
@@ -112,8 +112,9 @@ template <class Lane> unsigned each_lane(unsigned a, unsigned b, lanewise operat
     for (int shift = 0; shift < 32; shift += width) {
         int x = Lane(a >> shift), y = Lane(b >> shift), distance = x < y ? y - x : x - y;
         int lane = pick(int(operation), x + y, x - y, __tf_min(__tf_max(x + y, lowest), lowest + mask),
-                        __tf_min(__tf_max(x - y, lowest), lowest + mask), distance, distance, (x + y + 1) >> 1,
-                        __tf_max(x, y), __tf_min(x, y), -(x == y), -(x != y), -(x > y), -(x < y), -(x >= y), -(x <= y));
+                        __tf_min(__tf_max(x - y, lowest), lowest + mask), distance, distance,
+                        (x + y + (x + y >= 0)) >> 1, (x + y) >> 1, __tf_max(x, y), __tf_min(x, y),
+                        -(x == y), -(x != y), -(x > y), -(x < y), -(x >= y), -(x <= y));
         result += operation == lanewise::distance_sum ? lane : unsigned(lane & mask) << shift;
     }
     return result;
@@ -264,13 +265,28 @@ uint __dp4a(uchar4 a, uchar4 b, uint sum) { return __dp4a(__tf_bit_cast<uint>(a)
 #define SIMD(name, sign, operation) PACKED(name##4, sign##8_t, operation) PACKED(name##2, sign##16_t, operation)
 SIMD(__vadd, uint, add) SIMD(__vaddss, int, saturating_add) SIMD(__vaddus, uint, saturating_add)
 SIMD(__vsub, uint, subtract) SIMD(__vsubss, int, saturating_subtract) SIMD(__vsubus, uint, saturating_subtract)
-SIMD(__vabsdiffs, int, distance) SIMD(__vabsdiffu, uint, distance) SIMD(__vavgu, uint, average)
+SIMD(__vabsdiffs, int, distance) SIMD(__vabsdiffu, uint, distance)
+SIMD(__vavgs, int, average) SIMD(__vavgu, uint, average) SIMD(__vhaddu, uint, floor_average)
 SIMD(__vsads, int, distance_sum) SIMD(__vsadu, uint, distance_sum)
 SIMD(__vmaxs, int, largest) SIMD(__vmaxu, uint, largest) SIMD(__vmins, int, smallest) SIMD(__vminu, uint, smallest)
-SIMD(__vcmpeq, uint, equal) SIMD(__vcmpne, uint, unequal) SIMD(__vcmpgtu, uint, greater) SIMD(__vcmpltu, uint, less)
-SIMD(__vcmpgeu, uint, at_least) SIMD(__vcmpleu, uint, at_most)
+#define COMPARE(name, sign, operation) \
+    SIMD(__vcmp##name, sign, operation) \
+    uint __vset##name##4(uint a, uint b) { return __vcmp##name##4(a, b) & 0x01010101; } \
+    uint __vset##name##2(uint a, uint b) { return __vcmp##name##2(a, b) & 0x00010001; }
+#define ORDER(name, operation) COMPARE(name##s, int, operation) COMPARE(name##u, uint, operation)
+COMPARE(eq, uint, equal) COMPARE(ne, uint, unequal)
+ORDER(gt, greater) ORDER(lt, less) ORDER(ge, at_least) ORDER(le, at_most)
+#define SIGNS(lanes) \
+    uint __vneg##lanes(uint a) { return __vsub##lanes(0, a); } \
+    uint __vnegss##lanes(uint a) { return __vsubss##lanes(0, a); } \
+    uint __vabs##lanes(uint a) { return __vabsdiffs##lanes(a, 0); } \
+    uint __vabsss##lanes(uint a) { return __vmaxs##lanes(a, __vnegss##lanes(a)); }
+SIGNS(2) SIGNS(4)
 #undef PACKED
 #undef SIMD
+#undef COMPARE
+#undef ORDER
+#undef SIGNS
 
 namespace std {
 
