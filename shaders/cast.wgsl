@@ -44,23 +44,15 @@ fn tf_f64_to_i64(x: vec2u) -> vec2u {
 }
 
 fn tf_f64_to_u32(x: vec2u) -> i32 {
-#if native_double
-    let number = u32(tf_double_join(x));
-#else
     let whole = tf_whole_part(x);
     let number = select(select(whole.x, 0xffffffffu, whole.y != 0u), 0u, tf_long_is_negative(x));
-#end
     return bitcast<i32>(select(number, 0x80000000u, tf_double_is_nan(x)));
 }
 
 fn tf_f64_to_i32(x: vec2u) -> i32 {
-#if native_double
-    let number = bitcast<u32>(i32(tf_double_join(x)));
-#else
     let whole = tf_whole_part(x);
     let magnitude = min(select(whole.x, 0xffffffffu, whole.y != 0u), 0x7fffffffu + (x.y >> 31u));
     let number = select(magnitude, 0u - magnitude, tf_long_is_negative(x));
-#end
     return bitcast<i32>(select(number, 0x80000000u, tf_double_is_nan(x)));
 }
 

@@ -208,13 +208,10 @@ fn tf_double_trunc(a: vec2u) -> vec2u {
 #end
 }
 
+// In integers on every adapter, as are the casts: NVIDIA's driver failed on a kernel that had many of the native ones.
 fn tf_double_floor(a: vec2u) -> vec2u {
-#if native_double
-    return tf_double_split(floor(tf_double_join(a)));
-#else
     let away = tf_long_is_negative(a) & !tf_double_is_zero(a);
     return tf_double_whole(a, select(vec2u(), tf_double_fraction_mask(a), away), away);
-#end
 }
 
 fn tf_double_ceil(a: vec2u) -> vec2u {

@@ -13,6 +13,7 @@ mod fetches;
 mod function_pointers;
 mod goto;
 mod handles;
+mod intrinsics;
 mod language;
 mod libraries;
 mod limits;

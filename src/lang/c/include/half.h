@@ -27,6 +27,13 @@ struct alignas(2) __half {
     __half(unsigned long x) : __x(__tf_float_to_half((float)x)) {}
     operator float() const { return __tf_half_to_float((unsigned)__x); }
     operator __half_raw() const { return __half_raw{__x}; }
+    // Unlike a float's, a half's casts to narrow integers saturate.
+    explicit operator int() const { return __tf_half_to_float((unsigned)__x); }
+#define __tf_narrow(T, least, most) \
+    explicit operator T() const { return __tf_min(__tf_max(int(*this), least), most); }
+    __tf_narrow(char, -128, 127) __tf_narrow(signed char, -128, 127) __tf_narrow(unsigned char, 0, 255)
+    __tf_narrow(short, -32768, 32767) __tf_narrow(unsigned short, 0, 65535)
+#undef __tf_narrow
 };
 
 struct alignas(4) __half2 {
