@@ -42,6 +42,46 @@ fn a_plain_name_is_not_looked_for_first_in_a_dependent_base() {
 }
 
 #[test]
+fn a_definition_outside_its_class_belongs_to_the_class_that_it_names() {
+    hold(
+        "template <class T> struct Traits { static const int size; __device__ int kind(); };
+        template <class T> struct Traits<T*> { __device__ int kind(); };
+        template <class U> const int Traits<U>::size = sizeof(U);
+        template <> const int Traits<char>::size = 9;
+        template <class T> __device__ int Traits<T>::kind() { return 1; }
+        template <class U> __device__ int Traits<U*>::kind() { return 10 * sizeof(U); }
+        template <class, int> struct Unnamed { __device__ int get(); };
+        template <class T, int N> __device__ int Unnamed<T, N>::get() { return N * sizeof(T); }
+        namespace first { struct Same { static const int value; }; }
+        namespace second { struct Same { static const int value; }; }
+        const int second::Same::value = 2;
+        const int first::Same::value = 1;
+        struct Shaky { __device__ int get() volatile; __device__ int get(); };
+        __device__ int Shaky::get() { return 1; }
+        __device__ int Shaky::get() volatile { return 2; }",
+        "
+        Traits<short>::size == 2 && Traits<char>::size == 9
+        Traits<int>().kind() == 1 && Traits<short*>().kind() == 20
+        Unnamed<short, 3>().get() == 6
+        first::Same::value == 1 && second::Same::value == 2
+        Shaky plain; volatile Shaky shaky; => plain.get() == 1 && shaky.get() == 2",
+    );
+}
+
+#[test]
+fn a_directive_hides_no_nearer_name() {
+    hold(
+        "namespace sizes { constexpr int width = 1, height = 2; }
+        struct Box { int width = 5; __device__ int area() { using namespace sizes; return width * height; } };
+        constexpr int depth = 1;
+        namespace outer { namespace inner { constexpr int depth = 3; } using namespace inner; constexpr int seen = depth; }",
+        "
+        Box().area() == 10
+        outer::seen == 3",
+    );
+}
+
+#[test]
 fn the_nearest_conversion_wins() {
     hold(
         "struct A {}; struct B : A {}; struct C : B {};
@@ -51,6 +91,8 @@ fn the_nearest_conversion_wins() {
         __device__ int pointer(const void*) { return 4; }
         __device__ int reference(const A&) { return 1; }
         __device__ int reference(const B&) { return 2; }
+        template <class T> __device__ int bound(T&) { return 1; }
+        template <class T> __device__ int bound(const T&) { return 2; }
         struct Sided { __device__ int side() & { return 1; } __device__ int side() && { return 2; } };
         template <class T> struct Kind { enum { value = 0 }; };
         template <class T> struct Kind<const T> { enum { value = 1 }; };
@@ -58,6 +100,7 @@ fn the_nearest_conversion_wins() {
         "
         C c; => pointer(&c) == 2 && reference(c) == 2
         int i; => pointer(&i) == 4
+        int i; const int c = 1; => bound(i) == 1 && bound(c) == 2
         Sided s; => s.side() == 1 && Sided{}.side() == 2
         Kind<const int>::value == 1 && Kind<int&>::value == 0
         given<1LL << 40>() >> 40 == 1",
@@ -75,6 +118,7 @@ fn only_a_new_object_of_the_same_class_skips_its_constructor() {
             __device__ Moved(const Moved& other) : a(other.a + 100) {}
         };
         __device__ Moved make(int a) { return Moved(a); }
+        __device__ Moved pass_on(Moved given) { return given; }
         struct Counted {
             int a;
             __device__ Counted(int a) : a(a) {}
@@ -85,7 +129,7 @@ fn only_a_new_object_of_the_same_class_skips_its_constructor() {
         "
         Moved a(n), b(std::move(a)), c(b); => a.a == 0 && b.a == 1 && c.a == 101
         Moved a(n), b = static_cast<Moved&&>(a); => a.a == 0 && b.a == 1
-        make(n).a == 1
+        make(n).a == 1 && pass_on(make(n)).a == 1
         Counted a = Counted(n), b = a; => a.a == 1 && b.a == 2
         Counted a = Derived(n); => a.a == 2
         Counted a = Holder{Counted(n)}.part; => a.a == 2",

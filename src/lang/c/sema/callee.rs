@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use super::deduce::{Deduction, type_specificity};
-use super::lookup::{Declared, Entity, Key, ScopeId, Want};
+use super::lookup::{Declared, Key, ScopeId};
 use super::operand::Operand;
-use super::template::{Argument, distribute, flattened};
+use super::template::{Argument, distribute};
 use super::type_expr::has_auto;
 use super::types::{Kind, RecordId, Type};
 use super::{Result, Sema};
@@ -18,7 +18,7 @@ pub(super) struct Header<'u> {
     pub parameters: Rc<[TemplateParameter<'u>]>,
     pub ty: Rc<FunctionType<'u>>,
     /// Of an explicit specialisation, what it spells after its name.
-    specialized: Vec<TemplateArgument<'u>>,
+    pub specialized: Vec<TemplateArgument<'u>>,
     open: ScopeId,
 }
 
@@ -77,7 +77,11 @@ impl<'u> Sema<'u> {
         header
     }
 
-    fn parse_header(&mut self, declared: Declared<'u>, template: Option<&std::ops::Range<u32>>) -> Result<Header<'u>> {
+    pub fn parse_header(
+        &mut self,
+        declared: Declared<'u>,
+        template: Option<&std::ops::Range<u32>>,
+    ) -> Result<Header<'u>> {
         let (parameters, open) = match template {
             Some(tokens) => self.template_parameters(declared.scope, tokens)?,
             None => (Rc::default(), declared.scope),
@@ -125,7 +129,12 @@ impl<'u> Sema<'u> {
         self.instantiate(header, deduction.found, at).map(Some)
     }
 
-    fn instantiate(&mut self, header: &Header<'u>, given: Vec<Option<Argument>>, at: At<'u>) -> Result<Rc<Callee<'u>>> {
+    pub fn instantiate(
+        &mut self,
+        header: &Header<'u>,
+        given: Vec<Option<Argument>>,
+        at: At<'u>,
+    ) -> Result<Rc<Callee<'u>>> {
         let (declared, entry) = (header.declared, header.declared.entry);
         let key: (Key, Vec<_>) =
             (declared.key(), given.iter().map(|given| given.clone().unwrap_or(Argument::Pack(Vec::new()))).collect());
@@ -183,103 +192,6 @@ impl<'u> Sema<'u> {
     pub fn parameter_type(&mut self, written: &TypeExpr<'u>) -> Result<Type> {
         let ty = self.resolve_type(written)?;
         Ok(if matches!(ty.kind, Kind::Array(..) | Kind::Function(_)) { ty.decayed() } else { ty })
-    }
-
-    /// The callee that has the body: an explicit specialisation, itself, or a definition further on.
-    pub fn definition(&mut self, callee: &Rc<Callee<'u>>, at: At<'u>) -> Result<Rc<Callee<'u>>> {
-        let Some(declared) = callee.declared else { return Ok(callee.clone()) };
-        if let Some(known) = self.definitions.get(&callee.scope) {
-            return Ok(known.clone());
-        }
-        let home = self.scope_at(declared.scope);
-        let class = home.record.and_then(|record| self.records[record.0].declared).map(|class| &*class.entry.name);
-        let (qualifier, mut best) = (class.unwrap_or(home.name), callee.body.is_some().then(|| callee.clone()));
-        let is_wanted = |other: &Declared<'u>| {
-            let is_same_scope = match &other.entry.qualifier {
-                Some(written) => **written == *qualifier,
-                None => other.scope == declared.scope || declared.entry.flags.is_friend,
-            };
-            is_same_scope && other.entry.body().is_some() && (callee.body.is_none() || is_specialization(*other))
-        };
-        let others: Vec<_> = self
-            .enclosing(declared.scope)
-            .into_iter()
-            .flat_map(|scope| self.entries(scope, callee.name))
-            .filter(is_wanted)
-            .collect();
-        for other in others {
-            if let Ok(Some(defined)) = self.as_definition(callee, declared, other, at)
-                && (best.is_none() || is_specialization(other))
-            {
-                best = Some(defined);
-            }
-        }
-        let missing = || {
-            self.unit.with_missing_includes(
-                at.error(format!("`{}` is declared, but defined in none of the sources", callee.name)),
-            )
-        };
-        let best = best.ok_or_else(missing)?;
-        self.definitions.insert(callee.scope, best.clone());
-        Ok(best)
-    }
-
-    /// `other` with the arguments of `callee`, if it is the same function.
-    fn as_definition(
-        &mut self,
-        callee: &Callee<'u>,
-        declared: Declared<'u>,
-        other: Declared<'u>,
-        at: At<'u>,
-    ) -> Result<Option<Rc<Callee<'u>>>> {
-        let (mut templates, mut scope) = (&other.entry.templates[..], self.new_scope(declared.scope));
-        let class = self.scope_at(declared.scope).record.filter(|_| other.entry.qualifier.is_some());
-        if let Some(class) = class
-            && templates.len() > usize::from(callee.specificity.is_some())
-        {
-            let arguments =
-                self.records[class.0].instance.as_ref().map(|(_, arguments)| flattened(arguments)).unwrap_or_default();
-            let (parameters, _) = self.template_parameters(other.scope, &templates[0])?;
-            if !parameters.is_empty() {
-                let Some(given) = distribute(&parameters, arguments) else { return Ok(None) };
-                scope = self.bind_parameters(declared.scope, &parameters, given, at)?.0;
-            }
-            templates = &templates[1..];
-        }
-        let placed = Declared { scope, ..other };
-        if class.is_some() && !self.within(scope, |this| this.names_class(placed, class))?
-            || templates.is_empty() != callee.specificity.is_none()
-        {
-            return Ok(None);
-        }
-        let header = self.parse_header(placed, templates.last())?;
-        let given = match header.parameters.len() {
-            0 => Vec::new(),
-            count if count == callee.arguments.len() => callee.arguments.iter().cloned().map(Some).collect(),
-            _ => return Ok(None),
-        };
-        let defined = self.instantiate(&header, given, at)?;
-        let spelled = self.within(scope, |this| this.template_arguments(&header.specialized, at))?;
-        let is_same = defined.has_parameters_of(callee)
-            && defined.ty.is_const == callee.ty.is_const
-            && (defined.result == callee.result || !is_specialization(other))
-            && flattened(&callee.arguments).starts_with(&spelled);
-        Ok(is_same.then(|| {
-            Rc::new(Callee { owner: callee.owner, arguments: callee.arguments.clone(), ..(*defined).clone() })
-        }))
-    }
-
-    /// Whether the name of a definition outside its class has this very class before its last `::`.
-    fn names_class(&mut self, definition: Declared<'u>, class: Option<RecordId>) -> Result<bool> {
-        let open = match definition.entry.templates.last() {
-            Some(tokens) if definition.entry.templates.len() > 1 => self.template_parameters(self.scope, tokens)?.1,
-            _ => self.scope,
-        };
-        let Ok((_, declarator, _)) = self.within(open, |this| this.declaration(definition)) else { return Ok(true) };
-        let Some(mut name) = declarator.name else { return Ok(false) };
-        name.segments.pop();
-        Ok(name.segments.is_empty()
-            || matches!(self.entity(&name, Want::Type)?, Entity::Type(ty) if ty.record() == class))
     }
 }
 

@@ -45,20 +45,20 @@ impl<'u> Sema<'u> {
         let (specifiers, declarator, mut rest) = self.declaration(declared)?;
         let (mut initializer, mut flags) =
             (self.parse(&mut rest, |parser| parser.initializer())?, declared.entry.flags);
-        // A static member may get its value after its class.
-        let class = self.scope_at(declared.scope).record.and_then(|record| self.records[record.0].declared);
-        let owner = class.map_or(self.scope_at(declared.scope).name, |class| &class.entry.name);
-        let mut later =
-            self.enclosing(declared.scope).into_iter().flat_map(|scope| self.entries(scope, &declared.entry.name));
+        let mut scope = self.scope;
         if initializer.is_none()
-            && let Some(later) = later.find(|later| later.entry.qualifier.as_deref() == Some(owner))
+            && let Some(later) = self.variable_definition(declared)?
         {
-            let (_, _, mut rest) = self.declaration(later)?;
-            (initializer, flags) = (self.parse(&mut rest, |parser| parser.initializer())?, later.entry.flags);
+            (scope, flags) = (later.scope, later.entry.flags);
+            initializer = self.within(scope, |this| {
+                let (_, _, mut rest) = this.declaration(later)?;
+                this.parse(&mut rest, |parser| parser.initializer())
+            })?;
         }
         let frames = std::mem::take(&mut self.frames);
         let entity = self.apart(false, |this| {
-            let operands = initializer.as_ref().map(|given| this.initializer_operands(given)).transpose()?;
+            let operands = this
+                .within(scope, |this| initializer.as_ref().map(|given| this.initializer_operands(given)).transpose())?;
             let init = Init::of(initializer.as_ref(), operands.as_deref().unwrap_or_default());
             let ty = this.declared_type_of(&specifiers, &declarator, init)?;
             this.define_global(&declared.entry.name, ty, flags, init, declarator.at)

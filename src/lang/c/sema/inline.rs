@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::callee::Callee;
 use super::initialize::Init;
-use super::lookup::{Entity, ScopeId};
+use super::lookup::{Entity, ScopeId, Want};
 use super::operand::Operand;
 use super::types::{Kind, Type};
 use super::{Result, Sema};
@@ -181,6 +181,12 @@ impl<'u> Sema<'u> {
                         .deduce_auto(&callee.ty.result, &operand, at)
                         .and_then(|ty| self.allocate(None, &ty.unqualified(), at))?,
                 };
+                // A local object is moved out.
+                let is_local = matches!(&value.kind, ExprKind::Name(name) if operand.ty.record().is_some()
+                    && result.ty.referent().is_none()
+                    && callee.declared.is_some()
+                    && matches!(self.find_name(name, Want::Anything)?, Some(Entity::Local(_, false))));
+                let operand = if is_local { operand.referred(true) } else { operand };
                 self.initialize(&result, Init::Copy(&operand), value.at)?;
                 self.frames.last_mut().expect("it was there").result = Some(result);
             }

@@ -211,6 +211,7 @@ impl<'u> Sema<'u> {
     /// The functions of a namespace that is used join those further out, and hide none. Nor does what comes after `at`.
     fn find_at(&mut self, name: &'u str, want: Want, at: Option<At<'u>>) -> Result<Option<Entity<'u>>> {
         let (mut next, mut used, mut of_dependent_base) = (Some(self.scope), None, None);
+        let mut brought_in = None;
         while let Some(scope) = next {
             next = self.scope_at(scope).parent;
             if let Some((at, first)) =
@@ -228,9 +229,16 @@ impl<'u> Sema<'u> {
                     Some(entity) if entity.is_value() && self.scope_at(scope).has_dependent_bases => {
                         of_dependent_base = Some(entity)
                     }
-                    Some(entity) if own.is_none() => return Ok(Some(entity)),
+                    Some(entity) if own.is_none() && is_class => return Ok(Some(entity)),
+                    Some(entity) if own.is_none() => brought_in = brought_in.or(Some((entity, self.inherited(scope)?))),
                     _ => {}
                 }
+            }
+            // What a directive brings in counts as declared in the first scope that also holds its namespace.
+            if let Some((entity, namespaces)) = &brought_in
+                && namespaces.iter().any(|&namespace| self.enclosing(namespace).contains(&scope))
+            {
+                return Ok(Some(entity.clone()));
             }
             if let Some(own) = own {
                 return Ok(Some(used.into_iter().fold(own, |own, used| merged(Some(own), used))));

@@ -1,4 +1,4 @@
-//! Ranks conversions, and picks the overload that needs the mildest.
+//! Picks the overload that needs the mildest conversions.
 //!
 //! Code that reaches texfetch has passed its own compiler, so an ambiguous call is refused only where that is plain.
 
@@ -7,26 +7,14 @@ use std::rc::Rc;
 
 use super::callee::{Callee, is_specialization};
 use super::lookup::Declared;
-use super::operand::{Form, Operand, operands_of};
+use super::operand::{Form, Operand};
+use super::rank::{CONVERTED, ELLIPSIS, EXACT, Rank, USER};
 use super::template::Argument;
-use super::types::{HandleKind, Kind, RecordId, Type};
+use super::types::{Kind, RecordId, Type};
 use super::{Result, Sema};
 use crate::lang::Diagnostic;
-use crate::lang::c::syntax::{Basic, CONVERSION, EntryKind};
+use crate::lang::c::syntax::{CONVERSION, EntryKind, TypeExpr};
 use crate::lang::c::tokens::At;
-
-/// Lower is better. The ranks of a call's arguments add up.
-pub(super) type Rank = u32;
-
-const EXACT: Rank = 0;
-const QUALIFICATION: Rank = 1;
-const PROMOTION: Rank = 2;
-/// Between types that differ only in name. It lets one built-in overload serve `long` and `long long`.
-const RENAMED: Rank = 3;
-const CONVERTED: Rank = 4;
-const BROADCAST: Rank = 8;
-const USER: Rank = 32;
-const ELLIPSIS: Rank = 128;
 
 /// Usual sets of overloads add nothing to a kernel's work, but thousands of them at each call do.
 const CANDIDATES_PER_STEP: usize = 32;
@@ -92,6 +80,7 @@ impl<'u> Sema<'u> {
                         rank,
                         callee.specificity.map(Reverse),
                         bindings,
+                        Reverse(qualified_references(&callee)),
                         is_built_in,
                         callee.body.is_none(),
                     );
@@ -149,8 +138,11 @@ impl<'u> Sema<'u> {
         if !callee.takes(operands.len()) || this.is_some_and(misfits) {
             return Ok(None);
         }
-        let (mut rank, mut bindings) =
-            (EXACT, u32::from(this.is_some_and(|this| this.ty.qualifiers.is_const != callee.ty.is_const)));
+        let differences = |this: &Operand| {
+            u32::from(this.ty.qualifiers.is_const != callee.ty.is_const)
+                + u32::from(this.ty.qualifiers.is_volatile != callee.ty.is_volatile)
+        };
+        let (mut rank, mut bindings) = (EXACT, this.map_or(0, differences));
         for (index, operand) in operands.iter().enumerate() {
             let parameter = callee.parameters.get(index);
             let own = parameter.map_or(Some(ELLIPSIS), |to| {
@@ -164,120 +156,6 @@ impl<'u> Sema<'u> {
             bindings += parameter.and_then(|to| self.distance_to_base(&operand.ty, to)).map_or(0, |steps| 2 * steps);
         }
         Ok(Some((callee, rank, bindings)))
-    }
-
-    /// How far up a class, or what a pointer points to, is converted.
-    fn distance_to_base(&self, from: &Type, to: &Type) -> Option<u32> {
-        let class = |ty: &Type| ty.without_reference().decayed().pointee().unwrap_or(ty.without_reference()).record();
-        let (derived, base) = class(from).zip(class(to)).filter(|(derived, base)| derived != base)?;
-        self.lineage(derived).into_iter().position(|class| class == base).map(|steps| steps as u32)
-    }
-
-    /// How `operand` converts implicitly, if it does.
-    pub fn rank(&mut self, operand: &Operand, to: &Type, converts_classes: bool, at: At<'u>) -> Option<Rank> {
-        if let Kind::Reference { to, is_rvalue } = &to.kind {
-            return match self.binding_rank(&operand.ty, to, at) {
-                Some(_) if *is_rvalue && operand.is_lvalue() => None,
-                Some(rank) if operand.is_lvalue() => Some(rank),
-                _ if *is_rvalue || to.qualifiers.is_const => {
-                    self.rank(operand, &to.unqualified(), converts_classes, at)
-                }
-                _ => None,
-            };
-        }
-        if let Form::List(items) = &operand.form {
-            let items = operands_of(items);
-            return self.nested(at, |this| Ok(this.list_rank(items, to, at))).ok()?;
-        }
-        let has_class = operand.ty.record().or(to.record()).is_some();
-        self.standard_rank(operand, to, at).or_else(|| {
-            (converts_classes && has_class)
-                .then(|| self.user_conversion(operand, to, false, at))
-                .flatten()
-                .map(|(_, rank)| USER + rank)
-        })
-    }
-
-    /// How a reference to `to` binds to an object of the type `from` itself.
-    pub fn binding_rank(&mut self, from: &Type, to: &Type, at: At<'u>) -> Option<Rank> {
-        match (from.record(), to.record()) {
-            _ if from.qualifiers.is_const && !to.qualifiers.is_const => None,
-            _ if from.kind == to.kind => Some(EXACT),
-            // Which of the two `int64_t` is depends on the system that the code was written on.
-            _ if let (Kind::Basic(from), Kind::Basic(to)) = (&from.kind, &to.kind) => {
-                (from.plain() == to.plain()).then_some(BROADCAST)
-            }
-            (Some(derived), Some(base)) => {
-                (self.members(derived, at).is_ok() && self.derives(derived, base)).then_some(CONVERTED)
-            }
-            (Some(derived), None) if to.vector().is_some() && self.members(derived, at).is_ok() => {
-                self.vector_base(derived).filter(|base| base.kind == to.kind).map(|_| CONVERTED)
-            }
-            _ => None,
-        }
-    }
-
-    fn standard_rank(&mut self, operand: &Operand, to: &Type, at: At<'u>) -> Option<Rank> {
-        let (from, is_c) = (operand.ty.decayed(), self.is_opencl());
-        let is_null = from.kind == Kind::Null || from.integer().is_some() && self.known_bits(operand) == Some(0);
-        match (&from.kind, &to.kind) {
-            (from, to) if from == to => Some(EXACT),
-            (Kind::Enum(index, _), _) if self.enums[*index].is_scoped => None,
-            (Kind::Basic(from), Kind::Basic(to)) if from.plain() == to.plain() => Some(RENAMED),
-            (Kind::Basic(from) | Kind::Enum(_, from), Kind::Basic(to)) => {
-                let is_promotion =
-                    from == to || from.promoted() == *to || (*from, *to) == (Basic::Float, Basic::Double);
-                // With doubles optional, OpenCL takes an integer for a float first.
-                Some(if is_promotion { PROMOTION } else { CONVERTED + Rank::from(is_c && *to == Basic::Double) })
-            }
-            (Kind::Basic(_) | Kind::Enum(..), Kind::Enum(..)) if is_c => Some(CONVERTED),
-            (Kind::Basic(_) | Kind::Enum(..), Kind::Vector(..)) if is_c => Some(BROADCAST),
-            (Kind::Basic(_), Kind::Handle(HandleKind::Sampler)) => Some(CONVERTED),
-            (_, Kind::Pointer(_) | Kind::Handle(_)) if is_null => Some(CONVERTED + 1),
-            (Kind::Pointer(_) | Kind::Handle(_) | Kind::Null, Kind::Basic(Basic::Bool)) => Some(CONVERTED + 2),
-            // CUDA's handles are integers of 64 bits.
-            (Kind::Handle(HandleKind::Texture | HandleKind::Surface), Kind::Basic(Basic::ULongLong))
-            | (Kind::Basic(Basic::ULongLong), Kind::Handle(HandleKind::Texture | HandleKind::Surface)) => {
-                Some(QUALIFICATION)
-            }
-            (Kind::Handle(HandleKind::Texture | HandleKind::Surface), Kind::Basic(Basic::ULong))
-            | (Kind::Basic(Basic::ULong), Kind::Handle(HandleKind::Texture | HandleKind::Surface)) => Some(RENAMED),
-            (Kind::Pointer(from), Kind::Pointer(to)) => match self.binding_rank(from, to, at) {
-                Some(EXACT) => Some(Rank::from(
-                    (from.qualifiers.is_const, from.qualifiers.is_volatile)
-                        != (to.qualifiers.is_const, to.qualifiers.is_volatile),
-                )),
-                Some(rank) => Some(rank),
-                None if to.is_void() && (to.qualifiers.is_const || !from.qualifiers.is_const) => Some(CONVERTED + 1),
-                None if is_similar(from, to) => Some(QUALIFICATION),
-                // C only warns.
-                None => is_c.then_some(BROADCAST).filter(|_| {
-                    !at.is_built_in() && from.vector().is_some() == to.vector().is_some() || from.is_void()
-                }),
-            },
-            (Kind::Record(_), Kind::Record(_) | Kind::Vector(..)) => self.binding_rank(&from, to, at),
-            _ => None,
-        }
-    }
-
-    fn list_rank(&mut self, items: Vec<Operand>, to: &Type, at: At<'u>) -> Option<Rank> {
-        match (&items[..], to.record()) {
-            ([], _) => Some(EXACT),
-            (_, Some(record)) => {
-                let layout = self.layout(record, at).ok()?;
-                if !layout.has_constructors {
-                    return Some(USER + Rank::from(items.len() != layout.fields.len()));
-                }
-                let constructors = self.constructors(record, at).ok()?;
-                self.choose(&constructors, Call::new(at, &items)).is_ok().then_some(USER)
-            }
-            _ if let Some((_, count)) = to.vector() => {
-                (items.len() <= count.into()).then_some(USER + Rank::from(count) - items.len() as Rank)
-            }
-            _ if to.element().is_some() => Some(EXACT),
-            ([only], _) => self.rank(only, to, true, at),
-            _ => None,
-        }
     }
 
     pub fn constructors(&mut self, record: RecordId, at: At<'u>) -> Result<Vec<Declared<'u>>> {
@@ -332,7 +210,8 @@ impl<'u> Sema<'u> {
     }
 }
 
-/// Pointers to pointers that differ only in their qualifiers.
-fn is_similar(from: &Type, to: &Type) -> bool {
-    from.pointee().zip(to.pointee()).is_some_and(|(from, to)| from.kind == to.kind || is_similar(from, to))
+/// Of two templates that bind alike, `const T&` is more special than `T&`.
+fn qualified_references(callee: &Callee<'_>) -> usize {
+    let is_qualified = |ty: &TypeExpr<'_>| matches!(ty, TypeExpr::Reference { is_rvalue: false, to } if matches!(**to, TypeExpr::Qualified(..)));
+    callee.ty.parameters.iter().filter(|parameter| is_qualified(&parameter.ty)).count()
 }

@@ -121,6 +121,14 @@ pub struct FunctionType<'u> {
     pub is_const: bool,
     /// For a method that ends in `&` or `&&`.
     pub takes_rvalue: Option<bool>,
+    pub is_volatile: bool,
+}
+
+impl FunctionType<'_> {
+    /// What a method asks of its object.
+    pub fn object(&self) -> (bool, bool, Option<bool>) {
+        (self.is_const, self.is_volatile, self.takes_rvalue)
+    }
 }
 
 #[derive(Clone)]

@@ -88,7 +88,9 @@ impl<'u> Parser<'u, '_> {
         let mut has_result = false;
         loop {
             self.modifiers(modifiers)?;
-            function.is_const |= std::mem::take(&mut modifiers.qualifiers).is_const;
+            let qualifiers = std::mem::take(&mut modifiers.qualifiers);
+            function.is_const |= qualifiers.is_const;
+            function.is_volatile |= qualifiers.is_volatile;
             match self.cursor.peek() {
                 "override" | "final" => _ = self.cursor.advance(),
                 // In `int() && b` it is an operator.
@@ -120,6 +122,7 @@ pub(super) fn without_parameters<'u>() -> FunctionType<'u> {
         parameters: Vec::new(),
         is_variadic: false,
         is_const: false,
+        is_volatile: false,
         takes_rvalue: None,
     }
 }
