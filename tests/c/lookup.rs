@@ -93,13 +93,18 @@ fn the_nearest_conversion_wins() {
         __device__ int reference(const B&) { return 2; }
         template <class T> __device__ int bound(T&) { return 1; }
         template <class T> __device__ int bound(const T&) { return 2; }
+        __device__ int qualified(const volatile int*) { return 1; }
+        __device__ int qualified(const int*) { return 2; }
+        template <class T> __device__ int late(T) { return 1; }
+        template <> __device__ int late(int*) { return 2; }
+        template <class T> __device__ int late(T*) { return 3; }
         struct Sided { __device__ int side() & { return 1; } __device__ int side() && { return 2; } };
         template <class T> struct Kind { enum { value = 0 }; };
         template <class T> struct Kind<const T> { enum { value = 1 }; };
         template <auto V> __device__ long long given() { return V; }",
         "
         C c; => pointer(&c) == 2 && reference(c) == 2
-        int i; => pointer(&i) == 4
+        int i; => pointer(&i) == 4 && qualified(&i) == 2 && late(&i) == 3
         int i; const int c = 1; => bound(i) == 1 && bound(c) == 2
         Sided s; => s.side() == 1 && Sided{}.side() == 2
         Kind<const int>::value == 1 && Kind<int&>::value == 0
@@ -125,12 +130,18 @@ fn only_a_new_object_of_the_same_class_skips_its_constructor() {
             __device__ Counted(const Counted& other, int step = 1) : a(other.a + step) {}
         };
         struct Derived : Counted { using Counted::Counted; };
-        struct Holder { Counted part; };",
+        struct Holder { Counted part; };
+        struct Inward {
+            int a, *own = &a;
+            __device__ Inward(int a) : a(a) {}
+            __device__ Inward(const Inward& other) : a(other.a) {}
+        };",
         "
         Moved a(n), b(std::move(a)), c(b); => a.a == 0 && b.a == 1 && c.a == 101
         Moved a(n), b = static_cast<Moved&&>(a); => a.a == 0 && b.a == 1
         make(n).a == 1 && pass_on(make(n)).a == 1
         Counted a = Counted(n), b = a; => a.a == 1 && b.a == 2
+        Inward a = Inward(n); a.a = 3; => *a.own == 3
         Counted a = Derived(n); => a.a == 2
         Counted a = Holder{Counted(n)}.part; => a.a == 2",
     );
@@ -158,14 +169,19 @@ fn operators_and_captures_that_are_easy_to_pass_over() {
 }
 
 #[test]
-fn fields_lie_in_the_padding_of_a_base_with_a_constructor() {
+fn fields_lie_in_the_padding_of_a_base_that_is_no_struct_of_c() {
     hold(
         "struct Plain { int a; char b; };
         struct AfterPlain : Plain { char c; };
+        class Hidden { int a; public: char b; };
+        class Shown { __device__ void help() {} public: int a; char b; };
+        struct InHidden : Hidden { char c; };
+        struct AfterShown : Shown { char c; };
         struct Made { int a; char b; __device__ Made(int a = 0) : a(a), b(2) {} };
         struct InMade : Made { char c = 9; };
         struct Further : InMade { short d = 4; };",
         "
+        sizeof(InHidden) == 8 && sizeof(AfterShown) == 12
         sizeof(AfterPlain) == 12 && sizeof(InMade) == 8 && sizeof(Further) == 8
         Further f; static_cast<Made&>(f) = Made(n); => f.a == 1 && f.b == 2 && f.c == 9 && f.d == 4
         Further f; InMade g; g.c = n; static_cast<InMade&>(f) = g; => f.c == 1 && f.d == 4",

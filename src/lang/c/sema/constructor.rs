@@ -7,6 +7,7 @@ use super::overload::Call;
 use super::types::{Kind, RecordId};
 use super::{Result, Sema};
 use crate::lang::c::tokens::{At, Cursor};
+use crate::lang::ir::{Cell, ObjectId};
 
 impl<'u> Sema<'u> {
     pub fn initialize_record(&mut self, target: &Operand, record: RecordId, init: Init<'_>, at: At<'u>) -> Result<()> {
@@ -23,9 +24,8 @@ impl<'u> Sema<'u> {
             }
             _ => None,
         };
-        // A temporary of the same class is the object itself, and no constructor copies it.
         if let Some(original) = &original
-            && (!layout.has_copy_constructor || operands[0].is_new() && operands[0].ty.record() == Some(record))
+            && (!layout.has_copy_constructor || self.can_become(&operands[0], record))
         {
             let (to, from) = (self.place(target, at)?, self.place(original, at)?);
             return self.copy(to, from, &target.ty.qualified(original.ty.qualifiers), at);
@@ -66,6 +66,19 @@ impl<'u> Sema<'u> {
             _ if constructors.is_empty() => self.initialize(target, Init::Copy(&Operand::list(operands)), at),
             (Err(unreadable), ..) => Err(self.no_overload(&constructors, call, unreadable)),
         }
+    }
+
+    /// A new object of the same class is the one that it initializes, and no constructor copies it. Here its bytes
+    /// move, so one that points into itself needs its constructor all the same.
+    fn can_become(&mut self, source: &Operand, record: RecordId) -> bool {
+        let Form::Place(place) = source.form else { return false };
+        let object = self.b.nodes.object(place.object).filter(|object| self.b.objects[object.index()].is_private());
+        let points_into_itself = |object: ObjectId| {
+            let pointer = self.b.pointer_to(object);
+            let (own, words) = (self.b.high(pointer), self.b.objects[object.index()].words());
+            (0..words).any(|word| self.b.known(Cell { object, word }) == Some(own))
+        };
+        source.is_new() && source.ty.record() == Some(record) && !object.is_some_and(points_into_itself)
     }
 
     /// Gives the bases and fields that are not in `given` their defaults.

@@ -22,7 +22,12 @@ impl<'u> Sema<'u> {
                 Some(written) => **written == *qualifier,
                 None => other.scope == declared.scope || declared.entry.flags.is_friend,
             };
-            is_same_scope && other.entry.body().is_some() && (callee.body.is_none() || is_specialization(*other))
+            // A specialisation belongs to a template that comes before it.
+            let is_early = is_specialization(*other) && other.entry.at < declared.entry.at;
+            is_same_scope
+                && !is_early
+                && other.entry.body().is_some()
+                && (callee.body.is_none() || is_specialization(*other))
         };
         let others: Vec<_> = self
             .enclosing(declared.scope)

@@ -35,6 +35,7 @@ pub(super) struct Layout<'u> {
     /// That assignment operator is not only a part's.
     pub declares_assignment: bool,
     pub has_addresses: bool,
+    pub has_hidden_fields: bool,
 }
 
 #[derive(Clone)]
@@ -66,7 +67,7 @@ impl Layout<'_> {
     fn lends_padding(&self) -> bool {
         let has_base = self.fields.iter().any(|field| field.is_base);
         self.data_bytes < self.size.bytes
-            && (self.has_constructors || self.has_defaults || self.has_assignment || has_base)
+            && (self.has_constructors || self.has_defaults || self.has_assignment || self.has_hidden_fields || has_base)
     }
 }
 
@@ -194,6 +195,7 @@ impl<'u> Sema<'u> {
                 _ => {}
             }
         }
+        layout.has_hidden_fields = self.has_hidden_fields(definition);
         let asked = [&definition.alignment, &self.records[record.0].alignment]
             .map(|range| range.as_ref().map(|range| self.cursor(range)));
         let alignment = layout.size.alignment.max(self.alignment(asked[0])?).max(self.alignment(asked[1])?);
@@ -205,6 +207,25 @@ impl<'u> Sema<'u> {
         }
         layout.pad(alignment);
         Ok(layout)
+    }
+
+    /// Whether a field of the class that is the current scope is private or protected.
+    fn has_hidden_fields(&self, definition: &syntax::Record) -> bool {
+        let mut is_hidden = self.cursor(&(definition.at..definition.at + 1)).peek() == "class";
+        let mut tokens = self.cursor(&definition.members.clone().unwrap_or_default());
+        let entries = self.scope_at(self.scope).outline.iter().flat_map(|outline| &outline.entries);
+        entries.filter(|entry| matches!(entry.kind, EntryKind::Variable { .. }) && !entry.flags.is_static).any(
+            |field| {
+                while !tokens.is_empty() && tokens.at < field.at {
+                    if let (access @ ("public" | "protected" | "private"), ":") = (tokens.peek(), tokens.peek_ahead(1))
+                    {
+                        is_hidden = access != "public";
+                    }
+                    tokens.skip();
+                }
+                is_hidden
+            },
+        )
     }
 
     fn declared_field(&mut self, member: Declared<'u>) -> Result<(Field<'u>, u32)> {

@@ -98,10 +98,10 @@ impl<'u> Sema<'u> {
             (Kind::Handle(HandleKind::Texture | HandleKind::Surface), Kind::Basic(Basic::ULong))
             | (Kind::Basic(Basic::ULong), Kind::Handle(HandleKind::Texture | HandleKind::Surface)) => Some(RENAMED),
             (Kind::Pointer(from), Kind::Pointer(to)) => match self.binding_rank(from, to, at) {
-                Some(EXACT) => Some(Rank::from(
-                    (from.qualifiers.is_const, from.qualifiers.is_volatile)
-                        != (to.qualifiers.is_const, to.qualifiers.is_volatile),
-                )),
+                Some(EXACT) => Some(
+                    Rank::from(from.qualifiers.is_const != to.qualifiers.is_const)
+                        + Rank::from(from.qualifiers.is_volatile != to.qualifiers.is_volatile),
+                ),
                 Some(rank) => Some(rank),
                 None if to.is_void() && (to.qualifiers.is_const || !from.qualifiers.is_const) => Some(CONVERTED + 1),
                 None if is_similar(from, to) => Some(QUALIFICATION),
