@@ -52,6 +52,8 @@ fn a_definition_outside_its_class_belongs_to_the_class_that_it_names() {
         template <class U> __device__ int Traits<U*>::kind() { return 10 * sizeof(U); }
         template <class, int> struct Unnamed { __device__ int get(); };
         template <class T, int N> __device__ int Unnamed<T, N>::get() { return N * sizeof(T); }
+        template <class T> struct Outer { struct Inner { __device__ int get(); }; };
+        template <class T> __device__ int Outer<T>::Inner::get() { return sizeof(T); }
         namespace first { struct Same { static const int value; }; }
         namespace second { struct Same { static const int value; }; }
         const int second::Same::value = 2;
@@ -62,7 +64,7 @@ fn a_definition_outside_its_class_belongs_to_the_class_that_it_names() {
         "
         Traits<short>::size == 2 && Traits<char>::size == 9
         Traits<int>().kind() == 1 && Traits<short*>().kind() == 20
-        Unnamed<short, 3>().get() == 6
+        Unnamed<short, 3>().get() == 6 && Outer<long>::Inner().get() == 8
         first::Same::value == 1 && second::Same::value == 2
         Shaky plain; volatile Shaky shaky; => plain.get() == 1 && shaky.get() == 2",
     );

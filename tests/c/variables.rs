@@ -27,6 +27,8 @@ fn a_variable_without_an_initializer_gets_its_defaults_and_its_constructor() -> 
     let text = "struct Given { char unset; int a = 7; };
         struct Made { short a; constexpr Made() : a(3) {} };
         struct Idle { float a; __device__ Idle() {} };
+        struct Hosts { int a; Hosts() {} };
+        __constant__ Hosts hosts;
         struct Both { Given given; Made made[3]; };
         __device__ Given one, many[1000][2];
         __constant__ Made made[3];
@@ -35,7 +37,7 @@ fn a_variable_without_an_initializer_gets_its_defaults_and_its_constructor() -> 
         __global__ void k(int* out) {
             static Given own;
             int values[] = {one.a, many[999][1].a, many[5][0].unset, made[2].a, int(idle[77].a), both.made[2].a, own.a};
-            for (int i = 0; i < 7; ++i) out[i] = values[i];
+            for (int i = 0; i < 7; ++i) out[i] = values[i] + hosts.a;
         }";
     for gpu in devices() {
         assert_eq!(output::<i32>(gpu, &cuda(gpu, text)?.kernel("k")?, 7, &[])?, [7, 7, 0, 3, 0, 3, 7]);

@@ -38,6 +38,12 @@ impl<'u> Sema<'u> {
         });
         let call = Call { converts_classes: !is_implicit && original.is_none(), ..Call::new(at, &operands) };
         match (self.choose(&constructors, call), original, &operands[..]) {
+            // A variable of the device whose constructor is the host's is the host's to fill.
+            (Ok(constructor), _, [])
+                if self.frames.is_empty() && constructor.declared.is_some_and(|it| self.is_host_only(it)) =>
+            {
+                self.initialize_fields(target, record, &[], at)
+            }
             (Ok(constructor), ..) => {
                 if constructor.owner != Some(record) {
                     self.initialize_fields(target, record, &[], at)?;

@@ -99,6 +99,9 @@ impl<'u> Sema<'u> {
         written: &TokenRange,
     ) -> Result<Option<ScopeId>> {
         let (scope, (parameters, _)) = (self.new_scope(members), self.template_parameters(members, written)?);
+        // A nested class has the parameters of the one around it.
+        let mut around = self.enclosing(members).into_iter().filter_map(|scope| self.scope_at(scope).record);
+        let class = around.find(|class| self.records[class.0].instance.is_some()).unwrap_or(class);
         let declared = self.records[class.0].declared.filter(|_| !parameters.is_empty());
         let Some((declared, tokens)) = declared.and_then(|class| Some((class, class.entry.templates.last()?))) else {
             return Ok(parameters.is_empty().then_some(scope));
