@@ -65,7 +65,7 @@ impl Diagnostic {
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut excerpts = Excerpts::default();
-        let labels = self.marks.iter().enumerate().map(|(index, mark)| {
+        let labels = self.marks.iter().take(MOST_MARKS).enumerate().map(|(index, mark)| {
             let (file, span) = excerpts.add(mark);
             let style = if index == 0 { Label::primary } else { Label::secondary };
             style(file, span).with_message(shortened(&mark.label))
@@ -79,6 +79,8 @@ impl fmt::Display for Diagnostic {
     }
 }
 
+/// naga marks each of any number of operands that are too many.
+const MOST_MARKS: usize = 32;
 /// A message can quote a name, or list names, of any length.
 const LONGEST_MESSAGE: usize = 1000;
 

@@ -67,4 +67,6 @@ fn no_prefix_of_a_module_makes_the_front_end_panic() {
         assert!(message.contains("wgsl:") && !message.contains("tf_"), "{message}");
     }
     assert!(error("", &"(".repeat(100_000)).contains("nested more than 100 deep"));
+    let message = error("", &format!("var a: array<u32{}>;", ", 4".repeat(3000)));
+    assert!(message.contains("unused") && message.len() < 16 << 10, "{message:.500}");
 }

@@ -113,6 +113,12 @@ fn errors_name_the_launch_and_the_argument() {
 }
 
 #[test]
+fn a_long_name_is_cut_short() {
+    let message = refusals(&Folder::new(), [with_fields(&format!(r#""{}": 1"#, "x".repeat(50_000)))]);
+    assert!(message.lines().any(|line| line.contains("unknown field") && line.len() < 2000), "{message:.500}");
+}
+
+#[test]
 fn a_missing_file_is_named() {
     let folder = Folder::new();
     assert_mentions(&folder.texfetch(&["run", "absent.json"]).refusal(), &["absent.json"]);

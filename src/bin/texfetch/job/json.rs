@@ -34,7 +34,8 @@ fn explain(error: &serde_json::Error, path: String) -> anyhow::Error {
         let (name, known) = text.strip_prefix(start)?.rsplit_once("`, expected ")?;
         Some(unknown(kind, name, known.split('`').skip(1).step_by(2)))
     });
-    anyhow!("line {line}, column {column}{path}: {}", suggestion.as_deref().unwrap_or(text))
+    // Both can quote a name of any length.
+    anyhow!("line {line}, column {column}{path:.500}: {:.1000}", suggestion.as_deref().unwrap_or(text))
 }
 
 /// The entries of an object.
