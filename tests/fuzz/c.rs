@@ -104,10 +104,19 @@ fn compiler() {
         let module = gpu.load(source(input))?;
         for name in module.kernel_names().take(3) {
             let arguments = if module.is_template(name) { "<float>" } else { "" };
-            module.kernel(&format!("{name}{arguments}"))?.check()?;
+            let kernel = module.kernel(&format!("{name}{arguments}"))?;
+            if !(gpu.capabilities().is_software() && may_have_huge_array(&input.text)) {
+                kernel.check()?;
+            }
         }
         Ok(())
     });
+}
+
+/// One that is still within the limit. lavapipe's time to compile it grows with its square, to minutes.
+fn may_have_huge_array(text: &str) -> bool {
+    let length = |rest: &str| rest.split(']').next()?.trim().parse::<u32>().ok();
+    text.split('[').filter_map(length).any(|length| (1 << 14..=1 << 18).contains(&length))
 }
 
 fn source(input: &Input) -> Source {
