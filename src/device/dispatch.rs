@@ -37,7 +37,7 @@ impl Stream<'_> {
         let bind_group = self.bind_group(pipeline, bound)?;
 
         if self.batch().pass.is_none() {
-            self.open_pass(None)?;
+            self.open_pass(None);
         }
         self.state.statistics.dispatches += 1;
         let batch = self.batch();

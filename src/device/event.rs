@@ -57,6 +57,7 @@ impl Device {
             return Ok(Event { device: self.clone(), ticket, time: Time::Host(Instant::now()) });
         }
         let Timer { query_set, resolved } = stream.timer()?;
+        stream.prepare_receipt()?;
         // An event ends its batch, so no two that are in flight share a query.
         let query = (stream.batch_serial() % u64::from(QUERIES)) as u32;
         let staging = stream.download_untraced(8, |stream, staging| {
@@ -65,7 +66,7 @@ impl Device {
                 query_set: &query_set,
                 beginning_of_pass_write_index: None,
                 end_of_pass_write_index: Some(query),
-            }))?;
+            }));
             let encoder = stream.encoder();
             encoder.resolve_query_set(&query_set, query..query + 1, &resolved, 0);
             encoder.copy_buffer_to_buffer(&resolved, 0, staging, 0, 8);

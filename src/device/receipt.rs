@@ -69,7 +69,7 @@ mod tests {
         }
 
         let mut stream = gpu.stream();
-        stream.open_pass(None)?;
+        stream.open_pass(None);
         stream.end_pass();
         stream.state.batch = None;
         drop(stream);

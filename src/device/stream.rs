@@ -119,14 +119,12 @@ impl Stream<'_> {
         &mut batch.encoder
     }
 
-    /// Ends the batch's compute pass, and starts another.
-    pub(super) fn open_pass(&mut self, timestamp_writes: Option<wgpu::ComputePassTimestampWrites<'_>>) -> Result<()> {
-        self.prepare_receipt()?;
+    /// Ends the batch's compute pass, and starts another. The [receipt](Self::prepare_receipt) must be prepared.
+    pub(super) fn open_pass(&mut self, timestamp_writes: Option<wgpu::ComputePassTimestampWrites<'_>>) {
         self.end_pass();
         let batch = self.batch();
         let pass = batch.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
         batch.pass = Some((pass.forget_lifetime(), None));
-        Ok(())
     }
 
     /// Makes room in the batch for a command that should take `time`.

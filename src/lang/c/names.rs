@@ -97,9 +97,8 @@ impl Unit {
     /// A `__constant__` or `__device__` variable, or a reference.
     pub fn variable(&self, kind: &'static str, name: &str) -> Result<Arc<Variable>> {
         let is_settable = |entry: &Entry| {
-            let mut tokens = self.tokens().cursor(entry.declaration.start..entry.at);
-            let is_reference = std::iter::from_fn(|| (!tokens.is_empty()).then(|| tokens.advance()))
-                .any(|word| matches!(word, "texture" | "surface"));
+            let tokens = self.tokens().cursor(entry.declaration.start..entry.at);
+            let is_reference = tokens.words().any(|word| matches!(word, "texture" | "surface"));
             matches!(entry.kind, EntryKind::Variable { .. })
                 && (entry.flags.is_constant || entry.flags.is_device || is_reference)
                 && !At { tokens: self.tokens(), index: entry.at }.is_built_in()

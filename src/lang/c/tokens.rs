@@ -104,6 +104,11 @@ impl<'u> Cursor<'u> {
         self.at..self.end
     }
 
+    /// The text of each token that is left.
+    pub fn words(self) -> impl Iterator<Item = &'u str> {
+        self.range().map(move |at| Self { at, ..self }.peek())
+    }
+
     pub fn here(&self) -> At<'u> {
         At { tokens: self.tokens, index: self.at }
     }

@@ -71,6 +71,6 @@ impl<'u> Sema<'u> {
 
 /// The label of each `goto`, at any depth.
 fn jumps(tokens: Cursor<'_>) -> impl Iterator<Item = &str> {
-    let each = tokens.range().map(move |at| Cursor { at, ..tokens });
-    each.filter(|token| token.peek() == "goto").map(|token| token.peek_ahead(1))
+    let next = tokens.words().skip(1).chain([""]);
+    tokens.words().zip(next).filter(|&(word, _)| word == "goto").map(|(_, label)| label)
 }

@@ -13,6 +13,7 @@ use crate::lang::c::tokens::{At, TokenRange};
 
 pub(super) const LANES: [&str; 4] = ["x", "y", "z", "w"];
 
+#[derive(Default)]
 pub(super) struct Record<'u> {
     pub name: String,
     /// The template and the arguments that it is an instance of.
@@ -34,21 +35,7 @@ pub(super) struct Record<'u> {
 
 impl<'u> Record<'u> {
     pub fn new(name: String) -> Self {
-        let (instance, declared, closure, scope, bases, vector, layout, alignment, bytes_as_base, is_being_laid_out) =
-            Default::default();
-        Self {
-            name,
-            instance,
-            declared,
-            closure,
-            scope,
-            bases,
-            vector,
-            layout,
-            alignment,
-            bytes_as_base,
-            is_being_laid_out,
-        }
+        Self { name, ..Self::default() }
     }
 
     /// Takes the name of its typedef, if it has none, and the alignment.
@@ -96,8 +83,7 @@ impl<'u> Sema<'u> {
         self.bind_anonymous_members(scope, record, outline);
         self.records[record.0].scope = Some(scope);
         let is_dependent = |(tokens, _): &(TokenRange, bool)| {
-            let (around, mut tokens) = (self.scope_at(declared.scope), self.cursor(tokens));
-            let mut names = std::iter::from_fn(|| (!tokens.is_empty()).then(|| tokens.advance()));
+            let (around, mut names) = (self.scope_at(declared.scope), self.cursor(tokens).words());
             self.records[record.0].instance.is_some() && names.any(|name| around.bindings.contains_key(name))
         };
         self.scope_mut(scope).has_dependent_bases = definition.bases.iter().all(is_dependent);

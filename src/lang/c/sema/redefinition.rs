@@ -9,7 +9,7 @@ use super::lookup::Declared;
 use super::types::Kind;
 use super::{Result, Sema};
 use crate::lang::c::syntax::EntryKind;
-use crate::lang::c::tokens::{At, Cursor};
+use crate::lang::c::tokens::At;
 
 impl<'u> Sema<'u> {
     /// Of the entries of one name in a scope, the variable that is given a value, if they declare any more than once.
@@ -45,10 +45,9 @@ impl<'u> Sema<'u> {
 
     /// Files that were compiled apart, and are joined here, may each have the same definition or include it.
     fn is_copy(&self, first: Declared<'u>, second: Declared<'u>) -> bool {
-        let words = |tokens: Cursor<'u>| tokens.range().map(move |at| Cursor { at, ..tokens }.peek());
         let [a, b] = [first, second].map(|declared| self.at(declared.entry.at).error(""));
         a.location().zip(b.location()).is_some_and(|(a, b)| a.0 != b.0 || a == b)
-            && words(self.cursor(&first.entry.declaration)).eq(words(self.cursor(&second.entry.declaration)))
+            && self.cursor(&first.entry.declaration).words().eq(self.cursor(&second.entry.declaration).words())
     }
 
     fn have_one_type(&mut self, first: Declared<'u>, second: Declared<'u>) -> bool {
